@@ -120,11 +120,23 @@ func (l *layout) value(depth int) error {
 		return l.container(depth, '[', ']')
 	case '"':
 		l.write(quote(token.String()))
+	case '0':
+		l.write(respell(token.String()))
 	default:
 		l.write(token.String())
 	}
 	return nil
 }
+
+// respell undoes what the script that made a type pack did to WolvenKit's spelling of a number.
+func respell(number string) string {
+	if value, err := strconv.ParseFloat(number, 32); err == nil && strings.HasSuffix(number, ".0") {
+		return formatFloat(value)
+	}
+	return strings.ToUpper(number)
+}
+
+func formatFloat(value float64) string { return strconv.FormatFloat(value, 'G', 9, 64) }
 
 func (l *layout) container(depth int, opening, closing jsontext.Kind) error {
 	l.write(string(rune(opening)))

@@ -100,7 +100,7 @@ func plainText(content []byte) (text []byte, err error) {
 			return nil, err
 		}
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	text, _, err = transform.Append(unicode.BOMOverride(transform.Nop), make([]byte, 0, len(content)), content)
 	return text, err
 }
 
