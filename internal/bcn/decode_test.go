@@ -18,7 +18,7 @@ func TestDecodersMatchKnownChecksums(t *testing.T) {
 		{"BC1", DecodeBC1, 8, 4, 4, 0x74c7b6c1},
 		{"BC2", DecodeBC2, 16, 4, 4, 0x35d9cbe9},
 		{"BC3", DecodeBC3, 16, 4, 4, 0x87e42bba},
-		{"BC4 texture", TextureRounding.DecodeBC4, 8, 1, 1, 0x2c888f30},
+		{"BC4 texture", TextureRounding.DecodeBC4, 8, 1, 1, 0x5a56f2d6}, // 2c888f30 if endpoints were divided by 255
 		{"BC4 mask", MaskRounding.DecodeBC4, 8, 1, 1, 0xde5281ca},
 		{"BC5", DecodeBC5, 16, 4, 2, 0x6d85a84e},
 		{"BC6H", func(r *Rows, b []byte) { DecodeBC6H(r, b, false) }, 16, 8, 6, 0x671fecad},
