@@ -1,0 +1,233 @@
+package cr2w
+
+import (
+	"bytes"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/kark"
+)
+
+// storedBuffer is an entry of the buffer table.
+type storedBuffer struct {
+	file                                  *File
+	flags, offset, diskSize, memSize, crc uint32
+}
+
+func (b *storedBuffer) stored() ([]byte, error) {
+	return b.file.read(int64(b.offset), int64(b.diskSize))
+}
+
+func (b *storedBuffer) content() ([]byte, error) {
+	if max(b.memSize, b.diskSize) > maxBuffer {
+		return nil, fault.OverLimitf("a buffer takes %d MiB, and the limit is %d", max(b.memSize, b.diskSize)>>20, maxBuffer>>20)
+	}
+	data, err := b.stored()
+	if err != nil || b.diskSize == b.memSize {
+		return data, err
+	}
+	return kark.Decode(data, int(b.memSize))
+}
+
+// bufferState is what a buffer knows about its place and its past.
+type bufferState struct {
+	format Format
+	owner  *Value
+	data   *Value        // the parsed content
+	former *storedBuffer // the table entry that new bytes replace
+	inline bool          // new bytes replace inline ones
+}
+
+// holdsBuffers reports whether v is a buffer or an array of them.
+func (v *Value) holdsBuffers() bool {
+	return v.kind == KindBuffer || v.kind == KindArray && v.typ.Elem.Kind == KindBuffer
+}
+
+// bind tells a buffer whose field it is, which decides what it holds.
+func (v *Value) bind(owner *Value, name string) {
+	if v != nil && v.holdsBuffers() {
+		v.bindTo(formatOf(owner.typ.Name, name), owner)
+	}
+}
+
+// inherit gives v the binding of its array, or of the value that it replaces.
+func (v *Value) inherit(from *Value) {
+	if v.holdsBuffers() && from.more != nil {
+		v.bindTo(from.more.buffer.format, from.more.buffer.owner)
+	}
+}
+
+func (v *Value) bindTo(format Format, owner *Value) {
+	if format == "" {
+		return
+	}
+	state := &v.detail().buffer
+	if state.owner = owner; state.data == nil {
+		state.format = format
+	}
+	for _, e := range v.more.parts {
+		e.value.inherit(v)
+	}
+}
+
+// entry returns the table entry that an unchanged buffer points at, or nil.
+func (v *Value) entry() *storedBuffer {
+	if v.kind != KindBuffer || v.src == nil || v.num == 0 {
+		return nil
+	}
+	return &v.src.file.buffers[v.num-1]
+}
+
+// inlineBytes returns the content of a value that has no table entry.
+func (v *Value) inlineBytes() []byte {
+	switch {
+	case v.src == nil:
+		return v.raw
+	case v.kind == KindBytes:
+		_, header := readCount(v.typ, v.raw, 0)
+		return v.raw[header:]
+	}
+	return v.raw[min(4, len(v.raw)):]
+}
+
+func (v *Value) isFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+
+// Bytes returns the decompressed content of a buffer or of KindBytes, and nil
+// for other kinds. It reads a buffer anew on each call. The result must not be
+// changed. Changes made through Data show only after the file is saved.
+func (v *Value) Bytes() (data []byte, err error) {
+	if v.Kind() != KindBuffer && v.Kind() != KindBytes {
+		return nil, nil
+	}
+	if entry := v.entry(); entry == nil {
+		data = v.inlineBytes()
+	} else if data, err = entry.content(); err != nil {
+		return nil, err
+	}
+	if v.src != nil && v.isFramed() && kark.IsFrame(data) {
+		return kark.Decode(data, maxBuffer)
+	}
+	return data, nil
+}
+
+// Size returns how many bytes a buffer holds, without reading it. Of a buffer
+// that compresses its own content it returns the compressed size.
+func (v *Value) Size() int {
+	switch {
+	case v.Kind() != KindBuffer && v.Kind() != KindBytes:
+		return 0
+	case v.entry() != nil:
+		return int(v.entry().memSize)
+	}
+	return len(v.inlineBytes())
+}
+
+// SetBytes replaces the content of a buffer and keeps its flags. Other values
+// that point at the same stored buffer keep the old content.
+func (v *Value) SetBytes(data []byte) {
+	v.setContent(data)
+	v.more.buffer.data = nil
+}
+
+func (v *Value) setContent(data []byte) {
+	more := v.detail()
+	if v.src != nil {
+		more.flags, more.buffer.former, more.buffer.inline = v.Flags(), v.entry(), v.isInline()
+	}
+	v.src, v.raw, v.num = nil, data, 0
+}
+
+// SetFlags changes the flags of a buffer.
+func (v *Value) SetFlags(flags uint32) error {
+	if flags == v.Flags() {
+		return nil
+	}
+	data, err := v.Bytes()
+	if err == nil {
+		v.setContent(data)
+		v.more.flags, v.more.buffer.inline = flags, false
+	}
+	return err
+}
+
+func (v *Value) isInline() bool {
+	if v.src == nil {
+		return v.more.buffer.inline
+	}
+	return v.num == 0 && len(v.raw) > 4
+}
+
+// Data returns the parsed content of a buffer that has a Format, and else nil.
+// Changes to it are saved with the file. A buffer that cannot be parsed also
+// gives nil; DataErr tells why.
+func (v *Value) Data() *Value {
+	data, err := v.DataErr()
+	if err != nil && v.src != nil {
+		v.src.fail(err)
+	}
+	return data
+}
+
+// DataErr is Data, but returns a failure instead of keeping it for File.Err.
+func (v *Value) DataErr() (*Value, error) {
+	format := v.Format()
+	if format == "" {
+		return nil, nil
+	}
+	state := &v.more.buffer
+	if state.data != nil {
+		return state.data, nil
+	}
+	around := v.src
+	if around == nil {
+		around = &source{shared: new(shared)}
+	}
+	if around.nesting >= maxFileNesting {
+		return nil, fault.OverLimitf("files and packages are nested more than %d deep", maxFileNesting)
+	}
+	if err := around.shared.spend(v.Size()); err != nil {
+		return nil, err
+	}
+	content, err := v.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	if state.data, err = format.decode(content, state.owner, around); err != nil {
+		return nil, err
+	}
+	state.format = format
+	return state.data, nil
+}
+
+// dataEdited reports whether v is a buffer whose parsed content was changed.
+func (v *Value) dataEdited() bool {
+	if v.kind != KindBuffer || v.more == nil || v.more.buffer.data == nil {
+		return false
+	}
+	data := v.more.buffer.data
+	return data.edited() || data.src.objectsEdited()
+}
+
+func (s *source) objectsEdited() bool {
+	for i := range s.objects {
+		if s.objects[i].edited() {
+			return true
+		}
+	}
+	return false
+}
+
+// repack brings a buffer's bytes, and what its owner says about them, in line with its parsed content.
+func (e *encoder) repack(v, owner *Value) {
+	if v.kind == KindArray && v.is(isExpanded) {
+		for _, item := range v.more.parts {
+			e.repack(item.value, owner)
+		}
+	}
+	if !v.dataEdited() {
+		return
+	}
+	content := v.more.buffer.format.encode(e, v.more.buffer.data, owner)
+	if former, err := v.Bytes(); err != nil || !bytes.Equal(former, content) {
+		v.setContent(content)
+	}
+}

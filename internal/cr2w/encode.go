@@ -1,0 +1,455 @@
+package cr2w
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"xfmount/internal/fault"
+)
+
+// encoder writes values and fills the tables that they need, for one file or package.
+// After a failure it goes on doing nothing.
+type encoder struct {
+	options
+	tables
+	out  []byte
+	keep *source        // the source whose indexes stay valid
+	pkg  *packageHeader // nil for a file
+	root *Value         // of the file
+	err  error
+
+	class, property string // the place of a failure
+}
+
+func newEncoder(o options, root *Value) *encoder {
+	return &encoder{options: o, root: root, tables: tables{
+		nameIndex: map[string]int{}, importIndex: map[importKey]int{},
+		objectIndex: map[*Value]int{}, bufferIndex: map[bufferKey][]int{},
+	}}
+}
+
+// child returns an encoder for the content of a buffer.
+func (e *encoder) child() *encoder {
+	child := newEncoder(e.options, e.root)
+	child.class, child.property, child.err = e.class, e.property, e.err
+	return child
+}
+
+// adopt takes over the failure of a child.
+func (e *encoder) adopt(child *encoder) error {
+	e.fail(child.err)
+	return e.err
+}
+
+func (e *encoder) fail(err error) {
+	if e.err == nil {
+		e.err = err
+	}
+}
+
+func (e *encoder) failf(format string, args ...any) {
+	if e.err != nil {
+		return
+	}
+	message := fmt.Sprintf(format, args...)
+	if e.property != "" {
+		message = e.class + "." + e.property + ": " + message
+	}
+	e.err = fault.Malformedf("%s", message)
+}
+
+func (e *encoder) uint(n uint64, size int) { e.out = appendUint(e.out, n, size) }
+
+func (e *encoder) writeName(name string) { e.uint(uint64(e.name(name)), 2) }
+
+// sized writes a u32 that counts itself and what write adds.
+func (e *encoder) sized(write func()) {
+	at := len(e.out)
+	e.uint(0, 4)
+	write()
+	le.PutUint32(e.out[at:], uint32(len(e.out)-at))
+}
+
+// canCopy reports whether v's stored bytes are what writing it as t would mean.
+func (e *encoder) canCopy(t *Type, v *Value) bool {
+	return v.src != nil && len(v.raw) > 0 && v.typ == t && (t.plain || v.src == e.keep) && !v.is(isObject) && !v.edited()
+}
+
+func (e *encoder) field(owner *Value, name string, t *Type, v *Value) {
+	if owner.typ.Name != "" {
+		e.class, e.property = owner.typ.Name, name
+	}
+	e.value(t, v)
+}
+
+// value writes v in the encoding of t. Nil is written as zeros.
+func (e *encoder) value(t *Type, v *Value) {
+	if v == nil {
+		v = t.zero()
+	}
+	switch {
+	case e.err != nil:
+		return
+	case e.canCopy(t, v):
+		e.out = append(e.out, v.raw...)
+		return
+	case !t.accepts(v.kind):
+		e.failf("%s cannot be stored as %s", v, t.Name)
+		return
+	case !v.kind.HasParts():
+		e.leaf(t, v)
+		return
+	}
+	if e.enter() {
+		e.composite(t, v)
+		e.leave(v)
+	}
+}
+
+func (e *encoder) enter() bool {
+	if e.depth++; e.depth > 2*MaxDepth {
+		e.fail(ErrTooDeep)
+	}
+	return e.err == nil
+}
+
+// leave ends a value, whose damage would have left it written in part.
+func (e *encoder) leave(v *Value) {
+	if e.depth--; v.src != nil {
+		e.fail(v.src.shared.err)
+	}
+}
+
+func (t *Type) zero() *Value {
+	switch {
+	case t.Kind.HasParts() || t.Kind == KindNamed:
+		return t.New()
+	case t.Members != nil:
+		return t.Text(t.Members[0])
+	case t.Kind == KindBytes:
+		return t.Bytes(make([]byte, t.stored))
+	}
+	return &Value{typ: t, kind: t.Kind, more: new(detail)}
+}
+
+func (t *Type) accepts(k Kind) bool {
+	switch t.Kind {
+	case KindNamed:
+		return k == KindStruct || k == KindEnum || k == KindBitfield
+	case KindBool, KindInt, KindUint:
+		return k >= KindBool && k <= KindUint
+	case KindString, KindNodeRef:
+		return k == KindString || k == KindNodeRef
+	case KindStruct, KindRecord:
+		return k == KindStruct || k == KindRecord
+	}
+	return k == t.Kind && k != KindNone && k != KindFile
+}
+
+func (e *encoder) leaf(t *Type, v *Value) {
+	if t.form == formHash || v.kind == KindTweakID && !e.pkg.isOld() {
+		e.uint(v.Hash(), 8)
+		return
+	}
+	switch v.kind {
+	case KindBool, KindInt, KindUint:
+		e.integer(t, v, 8*t.Size)
+		e.uint(v.num, t.Size)
+	case KindFloat:
+		e.float(t, v)
+	case KindName, KindEnum:
+		if t.Members != nil {
+			e.numberedEnum(t, v)
+		} else {
+			e.writeName(e.textOf(v))
+		}
+	case KindString, KindNodeRef, KindTweakID:
+		e.text(e.textOf(v))
+	case KindBitfield:
+		e.bitfield(v.Members())
+	case KindRef:
+		e.uint(uint64(e.ref(t, v)), 2)
+	case KindHandle:
+		e.uint(uint64(e.handle(v.Target())), e.pkg.handleSize())
+	case KindBuffer:
+		e.buffer(t, v)
+	case KindBytes:
+		data := v.inlineBytes()
+		e.count(t, len(data))
+		e.out = append(e.out, data...)
+	}
+}
+
+// integer checks that v fits into some bits of t.
+func (e *encoder) integer(t *Type, v *Value, width int) {
+	unused := 64 - width
+	fits := v.num<<unused>>unused == v.num
+	if t.Kind == KindInt {
+		fits = int64(v.num)<<unused>>unused == int64(v.num)
+	}
+	if !fits || !v.isInteger() {
+		e.failf("%s does not fit into %d bits", v, width)
+	}
+}
+
+func (e *encoder) float(t *Type, v *Value) {
+	bits := v.num
+	switch {
+	case t.Size > v.typ.Size:
+		bits = math.Float64bits(float64(v.Float(0)))
+	case t.Size < v.typ.Size:
+		bits = uint64(math.Float32bits(v.Float(0)))
+	}
+	switch t.form {
+	case formHalf:
+		bits = uint64(bitsToHalf(uint32(bits)))
+	case formFixed:
+		units := math.Round(float64(v.Float(0)) * fixedPointUnit)
+		if !(math.Abs(units) <= -math.MinInt32) {
+			e.failf("the position %s lies outside the world", v)
+		}
+		bits = uint64(int64(min(units, math.MaxInt32)))
+	}
+	e.uint(bits, t.stored)
+}
+
+// textOf returns the text of a value that is stored as text.
+func (e *encoder) textOf(v *Value) string {
+	if !v.HasText() && v.Hash() != 0 {
+		e.failf("the hash %d needs its text here, and no name list has it", v.Hash())
+	}
+	return v.Text("")
+}
+
+func (e *encoder) numberedEnum(t *Type, v *Value) {
+	member := v.Text("")
+	index := int64(slices.Index(t.Members, member))
+	if index < 0 {
+		// A value with no name shows as its number.
+		if _, err := fmt.Sscanf(member+"\n", "%d\n", &index); err != nil || index < 0 || index>>(8*t.Size) != 0 {
+			e.failf("%q is not one of %q", member, t.Members)
+		}
+	}
+	e.uint(uint64(index), t.Size)
+}
+
+func (e *encoder) text(s string) {
+	switch {
+	case e.pkg == nil:
+		e.out = appendVLQ(e.out, -len(s))
+	case len(s) > math.MaxUint16:
+		e.failf("a text of %d bytes is too long for a package", len(s))
+	default:
+		e.uint(uint64(len(s)), 2)
+	}
+	e.out = append(e.out, s...)
+}
+
+func (e *encoder) bitfield(members []string) {
+	if e.pkg != nil {
+		e.count(&Type{form: formU8}, len(members))
+	}
+	for _, member := range members {
+		if e.pkg != nil || member != none {
+			e.writeName(member)
+		}
+	}
+	if e.pkg == nil {
+		e.uint(0, 2)
+	}
+}
+
+// count writes what precedes the elements of t.
+func (e *encoder) count(t *Type, n int) {
+	least, most, size := 0, math.MaxInt32, 4
+	switch t.form {
+	case formVLQ:
+		e.out, size = appendVLQ(e.out, n), 0
+	case formToEnd, formHeld:
+		size = 0
+	case formCounted:
+		least, most, size = t.count, t.count, 0
+	case formU8:
+		most, size = math.MaxUint8, 1
+	case formU8Less1:
+		least, most, size = 1, math.MaxUint8+1, 1
+	case formU16:
+		most, size = math.MaxUint16, 2
+	}
+	if least == most && n != least {
+		e.failf("there are %d elements, and there must be %d", n, least)
+	} else if n < least || n > most {
+		e.failf("there are %d elements, and there must be %d to %d", n, least, most)
+	}
+	e.uint(uint64(n-least), size)
+}
+
+func (e *encoder) composite(t *Type, v *Value) {
+	switch {
+	case v.kind == KindArray:
+		e.array(t, v)
+	case v.kind == KindVariant || v.kind == KindParameter:
+		e.wrapped(v)
+	case t.parts != nil:
+		e.layout(t, v, 0)
+	default:
+		e.structure(v, nil)
+	}
+}
+
+func (e *encoder) array(t *Type, v *Value) {
+	if t.form == formUsual && v.typ.form == formUsual && v.src != nil && !v.is(isDirty) {
+		e.uint(v.num, 4) // even if it is too low
+	} else {
+		e.count(t, v.count())
+	}
+	var (
+		c       Cursor
+		scratch Value
+	)
+	for c.Reset(v); e.err == nil; {
+		item := c.Next(&scratch)
+		if item == nil {
+			return
+		}
+		e.value(t.Elem, item)
+	}
+}
+
+func (e *encoder) wrapped(v *Value) {
+	parts := v.expand()
+	switch {
+	case len(parts) == 0 && v.kind == KindVariant:
+		e.writeName(v.emptyVariantType())
+		e.uint(4, 4)
+	case len(parts) != 1:
+		e.failf("it holds %d values instead of one", len(parts))
+	case v.kind == KindVariant:
+		t := parts[0].value.typ.asProperty()
+		e.writeName(t.Name)
+		e.sized(func() { e.value(t, parts[0].value) })
+	default:
+		t := parts[0].value.typ.asProperty()
+		e.sized(func() {
+			e.writeName(parts[0].name)
+			e.writeName(t.Name)
+			e.value(t, parts[0].value)
+		})
+	}
+}
+
+func (v *Value) emptyVariantType() string {
+	if v.src == nil || len(v.raw) < 2 || int(le.Uint16(v.raw)) >= len(v.src.names) {
+		return none
+	}
+	return v.src.names[le.Uint16(v.raw)].text
+}
+
+// structure writes an instance of a class and, if it is an export that has one, its appendix.
+func (e *encoder) structure(v *Value, a *appendix) {
+	for _, p := range slices.Clone(v.expand()) {
+		if p.value.holdsBuffers() {
+			e.class, e.property = v.typ.Name, p.name
+			e.repack(p.value, v)
+		}
+	}
+	if e.pkg != nil {
+		e.packedStruct(v)
+		return
+	}
+	if a == nil || !a.whole {
+		e.properties(v, a)
+	}
+	if a != nil {
+		e.layout(a.layout, v, a.watched(v.Field(a.watch)))
+	}
+}
+
+func (e *encoder) properties(v *Value, a *appendix) {
+	e.uint(0, 1)
+	for _, p := range v.expand() {
+		if a != nil && !p.listed && a.layout.Field(p.name) != nil {
+			continue
+		}
+		if p.name == none || p.name == "" {
+			e.failf("a property of %s has no name", v.typ.Name)
+		}
+		t := p.value.typ.asProperty()
+		e.writeName(p.name)
+		e.writeName(t.Name)
+		e.sized(func() { e.field(v, p.name, t, p.value) })
+	}
+	e.uint(0, 2)
+}
+
+// layoutField finds a field of v that is not a stored property of the same name.
+func (v *Value) layoutField(t *Type, name string) *Value {
+	for _, p := range v.expand() {
+		if p.name == name && (!p.listed || t.Kind == KindStruct) {
+			return p.value
+		}
+	}
+	return nil
+}
+
+// layout writes the fields of v by the parts of t. Watched fills slot 1.
+func (e *encoder) layout(t *Type, v *Value, watched int) {
+	held, start, sizeAt := [2]int{watched}, len(e.out), -1
+	var packed uint64
+	for i := range t.parts {
+		p := &t.parts[i]
+		part := v.layoutField(t, p.name)
+		switch {
+		case p.role == roleConstant:
+			e.constant(p, v, t, len(e.out)-start)
+		case p.role == roleSize:
+			sizeAt = len(e.out)
+			e.uint(0, 4)
+		case p.role == roleLength:
+			e.out = appendVLQ(e.out, part.count())
+		case p.role == roleZero, p.when != nil && !p.when(held[0]):
+		case p.optional && (part == nil || part.kind == KindArray && part.edited() && part.Len() == 0):
+		case p.width > 0:
+			if part != nil {
+				e.integer(p.typ, part, int(p.width))
+			}
+			if packed |= part.Uint(0) << p.shift; p.advances() {
+				e.uint(packed, p.typ.Size)
+				packed = 0
+			}
+		default:
+			e.layoutPart(p, v, part, held)
+		}
+		if p.hold > 0 {
+			held[p.hold-1] = heldBy(p, part)
+		}
+	}
+	if sizeAt >= 0 {
+		le.PutUint32(e.out[sizeAt:], uint32(len(e.out)-sizeAt))
+	}
+}
+
+func (e *encoder) layoutPart(p *part, owner, v *Value, held [2]int) {
+	if p.typ.form == formHeld && v.count() != held[p.typ.count-1] {
+		e.class, e.property = owner.typ.Name, p.name
+		e.failf("there are %d elements, and the list that they belong to has %d", v.count(), held[p.typ.count-1])
+	}
+	e.field(owner, p.name, p.typ, v)
+}
+
+func heldBy(p *part, v *Value) int {
+	if p.typ.Members != nil {
+		return slices.Index(p.typ.Members, v.Text(p.typ.Members[0]))
+	}
+	return v.count()
+}
+
+// constant keeps what a stored record of fixed size has in a place that no field shows.
+func (e *encoder) constant(p *part, v *Value, t *Type, offset int) {
+	if v.typ == t && t.stored > 0 && len(v.raw) == t.stored && offset+p.typ.Size <= t.stored {
+		e.out = append(e.out, v.raw[offset:offset+p.typ.Size]...)
+	} else {
+		e.uint(p.value, p.typ.Size)
+	}
+}

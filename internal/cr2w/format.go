@@ -1,0 +1,298 @@
+package cr2w
+
+import (
+	"unsafe"
+
+	"xfmount/internal/fault"
+)
+
+// Format is the structure of a buffer, under the name that JSON gives it.
+type Format string
+
+// The formats, and what Value.Data returns for them.
+const (
+	// FormatPackage is a record of Version, Sections, CruidIndex, CruidDict (an
+	// array that pairs with the roots) and Chunks (the root objects).
+	FormatPackage Format = "RedPackage"
+	// FormatFiles is a record of Files, an array of KindFile.
+	FormatFiles Format = "CR2WList"
+	// FormatFile is a record of File.
+	FormatFile Format = "CR2WWrapper"
+
+	// The others are plain data, which Format.Type describes.
+
+	FormatNodeData         Format = "worldNodeDataBuffer"
+	FormatWorldTransforms  Format = "WorldTransformsBuffer"
+	FormatCookedTransforms Format = "CookedInstanceTransformsBuffer"
+	FormatCollision        Format = "CollisionBuffer"
+	FormatFoliage          Format = "FoliageBuffer"
+	FormatFacialBaked      Format = "AnimFacialSetupBakedDataBuffer"
+	FormatFacialMain       Format = "AnimFacialSetupMainPosesDataBuffer"
+	FormatFacialCorrective Format = "AnimFacialSetupCorrectivePosesDataBuffer"
+	FormatChroma           Format = "RazerChromaAnimationBuffer"
+
+	formatFramed     Format = "framed"     // plain bytes inside a KARK frame of their own
+	formatTransforms Format = "transforms" // of a kind that the node using them decides
+)
+
+func formatOf(class, property string) Format {
+	switch class + "." + property {
+	case "entEntityTemplate.compiledData", "appearanceAppearanceDefinition.compiledData", "entEntityInstanceData.buffer",
+		"inkWidgetLibraryItem.packageData", "gamePersistentStateDataResource.buffer":
+		return FormatPackage
+	case "meshMeshMaterialBuffer.rawData", "entEntityParametersBuffer.parameterBuffers", "CMesh.metadata":
+		return FormatFiles
+	case "inkWidgetLibraryItem.package":
+		return FormatFile
+	case "worldStreamingSector.nodeData":
+		return FormatNodeData
+	case "worldSharedDataBuffer.buffer":
+		return formatTransforms
+	case "worldCollisionNode.compiledData", "worldFoliageDestructionNode.compiledData":
+		return FormatCollision
+	case "worldFoliageCompiledResource.dataBuffer":
+		return FormatFoliage
+	case "animFacialSetup.bakedData":
+		return FormatFacialBaked
+	case "animFacialSetup.mainPosesData":
+		return FormatFacialMain
+	case "animFacialSetup.correctivePosesData":
+		return FormatFacialCorrective
+	case "gameRazerChromaAnimation.buffer":
+		return FormatChroma
+	case "animAnimationBufferCompressed.inplaceCompressedBuffer", "animAnimationBufferSimd.inplaceCompressedBuffer":
+		return formatFramed
+	}
+	return ""
+}
+
+// Format returns the structure of a buffer, or "" if it is empty or plain bytes.
+func (v *Value) Format() Format {
+	if v.Kind() != KindBuffer || v.more == nil {
+		return ""
+	}
+	switch state := &v.more.buffer; {
+	case state.data != nil:
+		return state.format
+	case state.format == formatFramed || v.Size() == 0:
+		return ""
+	case state.format == formatTransforms:
+		return transformsFormat(state.owner)
+	}
+	return v.more.buffer.format
+}
+
+// Parsed makes a buffer from content of the shape that Format.Type describes.
+func (t *Type) Parsed(format Format, data *Value, flags uint32) *Value {
+	v := t.Buffer(nil, flags)
+	v.SetData(format, data)
+	return v
+}
+
+// SetData replaces the content of a buffer with a value of the shape that Format.Type describes.
+func (v *Value) SetData(format Format, data *Value) {
+	data.expand()
+	data.flag |= isDirty
+	state := &v.detail().buffer
+	state.format, state.data = format, data
+}
+
+var (
+	filesType   = record(field("Files", arrayOf(fileType, formToEnd)))
+	wrapperType = record(field("File", fileType))
+)
+
+// Type returns the shape of the format's data, or nil if there is no such format.
+// Fields that are left out of such data are saved as zeros.
+func (f Format) Type() *Type {
+	switch f {
+	case FormatPackage:
+		return packageType
+	case FormatFiles:
+		return filesType
+	case FormatFile:
+		return wrapperType
+	}
+	return f.layout(nil)
+}
+
+// Nested makes a value of KindFile.
+func Nested(f *File) *Value { return &Value{typ: fileType, kind: KindFile, more: &detail{file: f}} }
+
+// Files returns the files that a buffer of FormatFiles or FormatFile holds.
+func (v *Value) Files() []*File {
+	var files []*File
+	for _, item := range nestedFiles(v.Data()) {
+		files = append(files, item.File())
+	}
+	return files
+}
+
+// SetFiles replaces the content of a buffer with a list of files, such as a mesh's
+// local materials. The headers beside those are rewritten on saving.
+func (v *Value) SetFiles(files ...*File) {
+	items := filesType.Field("Files").New()
+	for _, f := range files {
+		items.Append(Nested(f))
+	}
+	v.SetData(FormatFiles, filesType.New().Set("Files", items))
+}
+
+func nestedFiles(data *Value) []*Value {
+	if single := data.Field("File"); single != nil {
+		return []*Value{single}
+	}
+	return data.Field("Files").Items()
+}
+
+// assemble makes a value from parts that were read, so that it does not count as edited.
+func (s *source) assemble(t *Type, parts ...*Value) *Value {
+	v := t.New()
+	v.src = s
+	v.more.parts = make([]entry, len(parts))
+	for i, part := range parts {
+		if v.more.parts[i].value = part; t.Kind != KindArray {
+			v.more.parts[i].name = t.Fields[i].Name
+		}
+	}
+	return v
+}
+
+func (f Format) decode(content []byte, owner *Value, around *source) (*Value, error) {
+	switch f {
+	case FormatPackage:
+		return decodePackage(content, owner, around)
+	case FormatFiles:
+		return decodeFiles(content, around)
+	case FormatFile:
+		file, err := load(&File{size: int64(len(content)), body: content}, around)
+		return around.child().assemble(wrapperType, Nested(file)), err
+	}
+	content, ok := f.unpack(content, owner)
+	s, v := around.child(), new(Value)
+	if !ok || !s.read(v, f.layout(owner), content, extent{}) || len(v.raw) != len(content) || !fillsWithRecords(v) {
+		return nil, fault.Malformedf("the %s of a %s does not match its counts", f, owner.Class())
+	}
+	return v, nil
+}
+
+// fillsWithRecords reports whether an array that runs to the end has no part of a record left over.
+func fillsWithRecords(v *Value) bool {
+	t := v.typ
+	if len(t.parts) == 1 {
+		t = t.parts[0].typ
+	}
+	return t.form != formToEnd || t.Elem.stored == 0 || len(v.raw)%t.Elem.stored == 0
+}
+
+func decodeFiles(content []byte, around *source) (*Value, error) {
+	var files []*Value
+	for len(content) > 0 {
+		if err := checkHeader(content); err != nil {
+			return nil, err
+		}
+		size := min(max(int64(le.Uint32(content[buffersEndAt:])), headerSize), int64(len(content)))
+		file, err := load(&File{size: size, body: content[:size]}, around)
+		if err != nil {
+			return nil, err
+		}
+		files, content = append(files, Nested(file)), content[size:]
+	}
+	s := around.child()
+	return s.assemble(filesType, s.assemble(filesType.Field("Files"), files...)), nil
+}
+
+// encode returns the bytes of a buffer, and updates what its owner says about them.
+func (f Format) encode(e *encoder, data, owner *Value) []byte {
+	switch f {
+	case FormatPackage:
+		return e.encodePackage(data, owner)
+	case FormatFiles, FormatFile:
+		return e.encodeFiles(data, owner)
+	}
+	t := f.layout(owner)
+	if t == nil {
+		e.failf("%q is not a kind of buffer", f)
+		return nil
+	}
+	inner := e.child()
+	inner.value(t, data)
+	if e.adopt(inner) != nil {
+		return nil
+	}
+	return f.pack(e, inner.out, owner)
+}
+
+func (e *encoder) encodeFiles(data, owner *Value) []byte {
+	var content []byte
+	materials := owner.Class() == "meshMeshMaterialBuffer"
+	var offsets []int
+	for _, item := range nestedFiles(data) {
+		if item.File() == nil {
+			e.failf("a %s holds %s where a nested file belongs", owner.Class(), item)
+			return nil
+		}
+		saved, err := item.File().save(options{level: e.level, inline: !materials, canonical: e.canonical, depth: e.depth})
+		if err != nil {
+			e.fail(err)
+			return nil
+		}
+		offsets, content = append(offsets, len(content)), append(content, saved...)
+	}
+	if materials {
+		setMaterialHeaders(owner, append(offsets, len(content)))
+	}
+	return content
+}
+
+// setMaterialHeaders repeats where each material starts and ends.
+func setMaterialHeaders(owner *Value, bounds []int) {
+	const class = "meshLocalMaterialHeader"
+	count := len(bounds) - 1
+	if count == 0 {
+		owner.Remove("rawDataHeaders")
+		return
+	}
+	headers := owner.Ensure("rawDataHeaders", Array(class))
+	if headers.Kind() != KindArray || headers.Len() != count || headers.Index(0).Kind() != KindStruct {
+		headers.Assign(Array(class))
+		for range count {
+			headers.Append(Struct(class))
+		}
+	}
+	for i, header := range headers.Items() {
+		header.setCount("offset", u32, bounds[i], "offset", "size")
+		header.setCount("size", u32, bounds[i+1]-bounds[i])
+	}
+}
+
+// setCount sets a number whose default is 0, unless it has that value already.
+func (v *Value) setCount(name string, t *Type, n int, declared ...string) {
+	if v.Kind() == KindStruct && v.Field(name).Uint(0) != uint64(n) {
+		v.SetInOrder(name, t.Number(uint64(n)), declared)
+	}
+}
+
+// transformsFormat finds the node that uses a worldSharedDataBuffer.
+func transformsFormat(holder *Value) Format {
+	if holder.src == nil || holder.src.file == nil {
+		return ""
+	}
+	f := holder.src.file
+	if f.sharedTransforms == nil {
+		f.sharedTransforms = map[*byte]Format{}
+		for i := range f.src.objects {
+			node := f.src.objects[i] // a copy, so that the file does not keep its parts
+			property, format := "worldTransformsBuffer", FormatWorldTransforms
+			if node.typ.Name == "worldInstancedDestructibleMeshNode" {
+				property, format = "cookedInstanceTransforms", FormatCookedTransforms
+			} else if node.typ.Name != "worldInstancedMeshNode" {
+				continue
+			}
+			if target := node.At(property, "sharedDataBuffer").Target(); target != nil {
+				f.sharedTransforms[unsafe.SliceData(target.raw)] = format
+			}
+		}
+	}
+	return f.sharedTransforms[unsafe.SliceData(holder.raw)]
+}
