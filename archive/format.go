@@ -23,7 +23,6 @@ const (
 	indexHeadSize   = 28
 	entrySize       = 56
 	segmentSize     = 16
-	dependencySize  = 8
 
 	// indexCRCStart is the first byte of the index that its checksum covers.
 	indexCRCStart = 16
@@ -71,6 +70,15 @@ func parseRecord(b []byte) record {
 	}
 }
 
+// appendRecord writes no dependencies: they would stop other mods from overriding the entry.
+func appendRecord(b []byte, rec record) []byte {
+	b = le.AppendUint64(le.AppendUint64(b, rec.hash), uint64(rec.time))
+	for _, field := range [...]uint32{rec.inlineBuffers, rec.first, rec.end, 0, 0} {
+		b = le.AppendUint32(b, field)
+	}
+	return append(b, rec.sha1[:]...)
+}
+
 type segment struct {
 	offset       uint64
 	stored, size uint32
@@ -78,6 +86,10 @@ type segment struct {
 
 func parseSegment(b []byte) segment {
 	return segment{le.Uint64(b), le.Uint32(b[8:]), le.Uint32(b[12:])}
+}
+
+func appendSegment(b []byte, s segment) []byte {
+	return le.AppendUint32(le.AppendUint32(le.AppendUint64(b, s.offset), s.stored), s.size)
 }
 
 // compressed goes by the sizes, since raw data may look like a compressed frame.

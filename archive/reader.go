@@ -156,6 +156,8 @@ func (r *Reader) hasSegments(rec record) bool {
 	return rec.first < rec.end && rec.end <= r.index.Segments && rec.end-rec.first <= maxSegments
 }
 
+var errNoSegments = fault.Malformedf("the entry has no data: its list of segments is empty")
+
 // locate reads where an entry is stored.
 func (r *Reader) locate(e Entry) (record, []segment, error) {
 	var data [entrySize]byte
@@ -169,7 +171,7 @@ func (r *Reader) locate(e Entry) (record, []segment, error) {
 	case e.Number >= r.index.Entries || rec.hash != e.Hash:
 		return rec, nil, fmt.Errorf("the archive has no entry %d with hash %d", e.Number, e.Hash)
 	case rec.first == rec.end:
-		return rec, nil, fault.Malformedf("the entry has no data: its list of segments is empty")
+		return rec, nil, errNoSegments
 	case !r.hasSegments(rec):
 		return rec, nil, fault.Malformedf("the entry is damaged: it claims segments %d to %d of %d", rec.first, rec.end, r.index.Segments)
 	}

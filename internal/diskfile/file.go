@@ -31,6 +31,8 @@ type File struct {
 	path string
 	info fs.FileInfo
 
+	reading sync.RWMutex
+
 	mu      sync.Mutex
 	handle  *os.File
 	readers int
@@ -72,6 +74,8 @@ func (f *File) Size() int64 { return f.info.Size() }
 
 // ReadAt implements io.ReaderAt.
 func (f *File) ReadAt(p []byte, off int64) (int, error) {
+	f.reading.RLock()
+	defer f.reading.RUnlock()
 	handle, err := f.acquire()
 	if err != nil {
 		return 0, err
@@ -104,6 +108,14 @@ func (f *File) Release() {
 	defer f.mu.Unlock()
 	f.pinned = false
 	f.closeIfIdle()
+}
+
+// Closed calls do while no handle is held, which Windows may need to replace the file. Reads wait for it.
+func (f *File) Closed(do func() error) error {
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	f.Release()
+	return do()
 }
 
 func (f *File) changed() error { return &fs.PathError{Op: "read", Path: f.path, Err: ErrChanged} }

@@ -1,0 +1,193 @@
+// Package target replaces the file that edits are packed into: by one writer
+// at a time, all at once or not at all, and keeping earlier versions.
+package target
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"xfmount/internal/diskfile"
+	"xfmount/internal/home"
+)
+
+// temporaryMark is in the name of a file being written. Neither the game nor a mod manager loads such a file.
+const temporaryMark = ".xfmount-"
+
+var (
+	// ErrBusy means that another process is the target's writer.
+	ErrBusy = errors.New("another xfmount is using it")
+	// ErrChanged means that the target is no longer the version that the edits were made to.
+	ErrChanged = errors.New("another program has changed it since xfmount opened it")
+	// ErrLocked means that the new version was written, but could not take the old one's place.
+	ErrLocked = errors.New("it cannot be replaced")
+)
+
+// Target is the right to write one file. It is not safe for concurrent use.
+type Target struct {
+	// Path is the file, with links followed.
+	Path string
+	// Step, if set, is called between the steps of Replace, for tests to stop the process there.
+	Step func(name string)
+
+	lock     *flock.Flock
+	backups  backups
+	known    fs.FileInfo // the version that is expected on disk, or nil for none
+	backedUp bool
+}
+
+// Acquire makes this process the writer of a file, which need not exist, until Release.
+func Acquire(path string, h home.Home) (*Target, error) {
+	dir := h.Target(path)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("xfmount cannot keep edits and backups (%w): set %s to a folder that can be written", err, home.Variable)
+	}
+	t := &Target{Path: diskfile.Resolve(path), lock: flock.New(filepath.Join(dir, "writer.lock")), backups: backupsIn(dir)}
+	if locked, err := t.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("%s: %w; unmount it there first, or add --read-only", t.Path, ErrBusy)
+	}
+	var err error
+	if t.known, err = statIfExists(t.Path); err != nil {
+		return nil, errors.Join(err, t.Release())
+	}
+	removeTemporaries(filepath.Dir(t.Path), filepath.Base(t.Path))
+	removeTemporaries(string(t.backups), "")
+	return t, nil
+}
+
+// Release lets another process become the writer.
+func (t *Target) Release() error { return t.lock.Close() }
+
+func statIfExists(path string) (fs.FileInfo, error) {
+	info, err := diskfile.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err == nil && !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is a folder or a device, but edits are packed into a file", path)
+	}
+	return info, err
+}
+
+// removeTemporaries clears away what a killed process has left.
+func removeTemporaries(dir, name string) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if strings.HasPrefix(file.Name(), name+temporaryMark) && strings.HasSuffix(file.Name(), ".tmp") {
+			_ = os.Remove(filepath.Join(dir, file.Name())) // it only wastes space
+		}
+	}
+}
+
+// Check returns ErrChanged if the file is not as Acquire found it or Replace left it.
+func (t *Target) Check() error {
+	now, err := statIfExists(t.Path)
+	if err == nil && ((now == nil) != (t.known == nil) || now != nil && !diskfile.Same(now, t.known)) {
+		return ErrChanged
+	}
+	return err
+}
+
+// Replace has write fill a new file, and puts that in the target's place.
+// The first call keeps the old version as a backup.
+//
+// old, if not nil, is the old version as it is being read. It stays readable where the system allows.
+func (t *Target) Replace(old *diskfile.File, write func(*os.File) error) error {
+	if err := t.Check(); err != nil {
+		return err
+	}
+	dir, name := filepath.Split(t.Path)
+	temporary, err := writeTemporary(dir, name, func(file *os.File) error {
+		t.step("created")
+		if t.known != nil {
+			_ = file.Chmod(t.known.Mode().Perm() | 0o200) // not every file system has modes
+		}
+		defer t.step("written")
+		return write(file)
+	})
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary)
+	t.step("synced")
+	if t.known != nil && !t.backedUp {
+		if err := t.backups.add(t.Path, t.known); err != nil {
+			return fmt.Errorf("the old version cannot be backed up: %w", err)
+		}
+		t.backedUp = true
+	}
+	t.step("backed up")
+	written, err := diskfile.Stat(temporary)
+	if err != nil {
+		return err
+	}
+	if err := t.Check(); err != nil {
+		return err
+	}
+	if err := swap(temporary, t.Path, old); err != nil {
+		return fmt.Errorf("%w (%w)", ErrLocked, err)
+	}
+	t.step("renamed")
+	syncFolder(dir)
+	// Some file systems change a file's identity or round its time when it is renamed.
+	if t.known, err = diskfile.Stat(t.Path); err != nil || t.known.Size() != written.Size() {
+		t.known = written
+	}
+	return nil
+}
+
+func (t *Target) step(name string) {
+	if t.Step != nil {
+		t.Step(name)
+	}
+}
+
+// writeTemporary returns the path of a new file in dir that write has filled, and that is safely on the disk.
+func writeTemporary(dir, name string, write func(*os.File) error) (string, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name+temporaryMark+rand.Text()[:8]+".tmp")
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return "", err
+	}
+	if err = write(file); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path) // or else the next Acquire does
+		return "", err
+	}
+	return path, nil
+}
+
+// swap first tries the kind of rename that can replace an open file on Windows too.
+func swap(from, to string, old *diskfile.File) error {
+	if old == nil {
+		return os.Rename(from, to)
+	}
+	if root, err := os.OpenRoot(filepath.Dir(to)); err == nil {
+		defer root.Close()
+		if old.Pin() == nil && root.Rename(filepath.Base(from), filepath.Base(to)) == nil {
+			return nil
+		}
+	}
+	return old.Closed(func() error { return os.Rename(from, to) })
+}
+
+// syncFolder makes a rename last through a power cut, on the systems that need and allow it.
+func syncFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+}
