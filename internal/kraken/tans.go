@@ -4,6 +4,8 @@ const (
 	maxTANSBits = 11
 	tansSize    = 1 << maxTANSBits
 	tansStates  = 5
+
+	minTANSPayload = 8
 )
 
 // A tansEntry gives a state's symbol, and the next state: base plus some bits.
@@ -20,7 +22,7 @@ type tansWeights [256]int
 
 func (d *decoder) tansArray(dst, src []byte) error {
 	r := bitReader{src: src}
-	if len(src) < 8 || len(dst) < tansStates || r.read(1) != 0 {
+	if len(src) < minTANSPayload || len(dst) < tansStates || r.read(1) != 0 {
 		return errTANS
 	}
 	width := 8 + r.read(2)
