@@ -9,6 +9,7 @@ type Sibling struct {
 	From, To string
 	// Applies, if set, narrows the resources that have this sibling. It is called
 	// for listings, so it should decide by the name and read only when in doubt.
+	// The resource's Content is nil if it does not exist yet.
 	Applies func(r Resource) bool
 	// Parts, if set, makes the sibling a folder and returns the paths in it.
 	// It may read headers, but must not convert.

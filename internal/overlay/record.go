@@ -1,0 +1,176 @@
+package overlay
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"time"
+)
+
+// Record holds what the user's files cannot tell about one path.
+type Record struct {
+	Path string
+	// Deleted hides the sources' file or folder.
+	Deleted bool
+	// Origin is what Imports apply to, once a pack has put their result into the target.
+	Origin *Blob
+	// Imports are the saved siblings that make up the resource, in the order they apply.
+	Imports []Import
+	// Served lists, per sibling, the versions of the resource that it was read from.
+	// A nil version stands for the one in the sources.
+	Served map[string][]*Blob
+}
+
+// Import is one saved sibling.
+type Import struct {
+	Sibling string
+	Saved   *Blob
+	// From are the versions of the resource that it may have been made from.
+	From []*Blob
+	Time time.Time
+}
+
+type storedRecord struct {
+	Path    string              `json:"path"`
+	Deleted bool                `json:"deleted,omitempty"`
+	Origin  string              `json:"origin,omitempty"`
+	Imports []storedImport      `json:"imports,omitempty"`
+	Served  map[string][]string `json:"served,omitempty"`
+}
+
+type storedImport struct {
+	Sibling string    `json:"sibling"`
+	Saved   string    `json:"saved"`
+	From    []string  `json:"from,omitempty"`
+	Time    time.Time `json:"time"`
+}
+
+// Records returns every stored record.
+func (s *Store) Records() []Record {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.recorded))
+}
+
+// Save replaces the record of r.Path. The caller does not change r afterwards,
+// and does not save one path from two goroutines at once.
+func (s *Store) Save(r Record) error {
+	key := Key(r.Path)
+	file := s.path(recordsDir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key))))
+	s.mu.Lock()
+	_, stored := s.recorded[key]
+	s.mu.Unlock()
+
+	empty := !r.Deleted && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0
+	var err error
+	if !empty {
+		err = s.writeRecord(file, r)
+	} else if stored {
+		err = os.Remove(file)
+	}
+	if err != nil {
+		return err
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.recorded[key] = r; empty {
+		delete(s.recorded, key)
+	}
+	return nil
+}
+
+func (s *Store) writeRecord(file string, r Record) error {
+	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Origin: r.Origin.name(), Served: map[string][]string{}}
+	for _, i := range r.Imports {
+		out.Imports = append(out.Imports, storedImport{i.Sibling, i.Saved.name(), blobNames(i.From), i.Time})
+	}
+	for sibling, versions := range r.Served {
+		out.Served[sibling] = blobNames(versions)
+	}
+	data, err := json.MarshalIndent(out, "", "  ")
+	if err != nil {
+		return err
+	}
+	return s.replaceFile(file, append(data, '\n'))
+}
+
+func blobNames(blobs []*Blob) (names []string) {
+	for _, b := range blobs {
+		names = append(names, b.name())
+	}
+	return names
+}
+
+func (r Record) blobs() []*Blob {
+	all := []*Blob{r.Origin}
+	for _, i := range r.Imports {
+		all = append(append(all, i.Saved), i.From...)
+	}
+	for _, versions := range r.Served {
+		all = append(all, versions...)
+	}
+	return all
+}
+
+// loadRecords skips a damaged record: the user's files are imported afresh without it.
+func (s *Store) loadRecords() error {
+	entries, err := os.ReadDir(s.path(recordsDir))
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range entries {
+		file := s.path(recordsDir, e.Name())
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		r, err := s.parseRecord(data)
+		if err == nil {
+			s.recorded[Key(r.Path)] = r
+			continue
+		}
+		slog.Warn("dropping a damaged record of the overlay; check this resource", "resource", r.Path, "cause", err)
+		if err := os.Remove(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) parseRecord(data []byte) (Record, error) {
+	var in storedRecord
+	failure := json.Unmarshal(data, &in)
+	open := func(name string) *Blob {
+		b, err := s.openBlob(name)
+		failure = errors.Join(failure, err)
+		return b
+	}
+	r := Record{Path: in.Path, Deleted: in.Deleted, Served: map[string][]*Blob{}}
+	if in.Origin != "" {
+		r.Origin = open(in.Origin)
+	}
+	for _, stored := range in.Imports {
+		i := Import{Sibling: stored.Sibling, Saved: open(stored.Saved), Time: stored.Time}
+		for _, name := range stored.From {
+			i.From = append(i.From, open(name))
+		}
+		r.Imports = append(r.Imports, i)
+	}
+	for sibling, names := range in.Served {
+		r.Served[sibling] = make([]*Blob, len(names))
+		for i, name := range names {
+			if name != "" {
+				r.Served[sibling][i] = open(name)
+			}
+		}
+	}
+	return r, failure
+}

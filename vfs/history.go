@@ -1,0 +1,216 @@
+package vfs
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"xfmount/internal/overlay"
+)
+
+// maxServed is how many versions are remembered per sibling: the first, and the latest.
+const maxServed = 4
+
+// history is what the user has done with one resource.
+//
+// A resource is always its base, which is the user's file or else the sources', with the
+// saved siblings applied in order. A sibling that is saved again takes the place of its
+// earlier save, so saving it as it was served undoes the edit, bit for bit.
+type history struct {
+	path string
+	lock sync.Mutex // held to import or to change it; mu is needed as well to write a field
+
+	deleted bool          // the sources' file does not count
+	origin  *overlay.Blob // the base, once a pack has put the result into the sources
+	edits   []*edit
+	result  version // of the edits
+	// resultOf is the id of the base that result was made from. It is valid if replayed is set.
+	resultOf uint64
+	replayed bool
+
+	files   map[string]*written // saved siblings, by link.key
+	shelved []*edit             // dropped with the resource, and back if it returns in this burst
+
+	edited      bool   // it has been touched since the overlay was last emptied of it
+	packed      bool   // the target holds its present state
+	rewrittenBy uint64 // the number of the last pack that changed it
+
+	// These change under mu alone.
+	served map[string][]*overlay.Blob // by link.key, oldest first; nil stands for the sources' version
+	hidden map[string]bool            // siblings that the user has removed
+
+	// announced is set once someone has been shown a resource that a waiting save will make.
+	announced atomic.Bool
+}
+
+// edit is one saved sibling, with the outcome of its last import.
+type edit struct {
+	link  link
+	saved *overlay.Blob
+	from  []*overlay.Blob
+	time  time.Time
+	burst atomic.Uint64 // as in written
+
+	input   uint64        // stands for what it was last applied to
+	output  *overlay.Blob // nil if it changed nothing
+	overlap bool
+	failure error
+}
+
+// historyIndex holds histories by the keys of their folder and of their path. It needs mu.
+type historyIndex map[string]map[string]*history
+
+func (x historyIndex) get(name string) *history {
+	if len(x) == 0 {
+		return nil
+	}
+	key := overlay.Key(name)
+	return x[path.Dir(key)][key]
+}
+
+func (x historyIndex) add(name string) *history {
+	if h := x.get(name); h != nil {
+		return h
+	}
+	h := &history{path: name, files: map[string]*written{}, served: map[string][]*overlay.Blob{}, hidden: map[string]bool{}}
+	key := overlay.Key(name)
+	dir := path.Dir(key)
+	if x[dir] == nil {
+		x[dir] = map[string]*history{}
+	}
+	x[dir][key] = h
+	return h
+}
+
+// editedHistories returns the histories that a pack has to look at, in order.
+func (f *FS) editedHistories() (all []*history) {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	for _, folder := range f.histories {
+		for _, h := range folder {
+			if h.edited {
+				all = append(all, h)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *history) int { return cmp.Compare(a.path, b.path) })
+	return all
+}
+
+// applyTo adds the imports to a place that has its base. It needs mu.
+func (h *history) applyTo(p *place) {
+	maker := "" // the sibling that makes the resource where there is no base
+	if len(h.edits) > 0 {
+		p.current, p.unlisted, maker = h.result, false, h.edits[0].link.path()
+		p.unsettled = !h.replayed || h.resultOf != p.base.id
+	}
+	for _, w := range h.files {
+		if w.link.Import != nil && w.importable() {
+			p.unsettled, p.unlisted = true, false
+			if maker == "" && w.link.Creates {
+				maker = w.link.path()
+			}
+		}
+	}
+	if !p.base.exists() && maker != "" && (p.unsettled || p.current.exists()) {
+		p.kind, p.path, p.origin = resource, h.path, maker
+	}
+}
+
+func (h *history) editOf(l link) *edit {
+	if i := slices.IndexFunc(h.edits, func(e *edit) bool { return e.link.key() == l.key() }); i >= 0 {
+		return h.edits[i]
+	}
+	return nil
+}
+
+// savedFiles returns the saved siblings in the order of their saves. It needs mu or the lock.
+func (h *history) savedFiles() []*written {
+	return slices.SortedFunc(maps.Values(h.files), func(a, b *written) int { return cmp.Compare(a.order, b.order) })
+}
+
+// setEdits replaces the edits, to be replayed when the resource is next needed. It needs mu.
+func (h *history) setEdits(edits []*edit) { h.edits, h.replayed = edits, false }
+
+// persist stores a history. It needs the history's lock.
+func (f *FS) persist(h *history) error {
+	f.mu.RLock()
+	r := overlay.Record{Path: h.path, Deleted: h.deleted, Origin: h.origin}
+	if h.edited {
+		r.Served = maps.Clone(h.served)
+	}
+	for _, e := range h.edits {
+		r.Imports = append(r.Imports, overlay.Import{Sibling: e.link.key(), Saved: e.saved, From: e.from, Time: e.time})
+	}
+	f.mu.RUnlock()
+	return f.store.Save(r)
+}
+
+// update changes a history and stores it. If it cannot be stored, it stays as it was.
+// It needs the history's lock.
+func (f *FS) update(h *history, apply func()) error {
+	f.mu.Lock()
+	deleted, origin, edits := h.deleted, h.origin, h.edits
+	apply()
+	f.mu.Unlock()
+	err := f.persist(h)
+	if err != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		h.deleted, h.origin = deleted, origin
+		h.setEdits(edits)
+	}
+	return err
+}
+
+// noteServed remembers that a program has read a resource or a sibling of it.
+func (f *FS) noteServed(p *place) {
+	if f.store == nil || p.vanished {
+		return
+	}
+	f.endBurst(p.history)
+	if p.kind != sibling || p.link.Import == nil {
+		return
+	}
+	f.mu.Lock()
+	h := f.histories.add(p.link.resource)
+	key := p.link.key()
+	versions := h.served[key]
+	isNew := len(versions) == 0 || versions[len(versions)-1] != p.current.blob
+	if isNew {
+		versions = slices.DeleteFunc(slices.Clone(versions), func(b *overlay.Blob) bool { return b == p.current.blob })
+		if len(versions) == maxServed {
+			versions = slices.Delete(versions, 1, 2)
+		}
+		h.served[key] = append(versions, p.current.blob)
+	}
+	store := isNew && h.edited
+	f.mu.Unlock()
+	if store {
+		h.lock.Lock()
+		defer h.lock.Unlock()
+		if err := f.persist(h); err != nil {
+			slog.Debug("what a sibling was served from is known only until unmount", "file", p.path, "cause", err)
+		}
+	}
+}
+
+// endBurst marks a resource's saves as seen, and so as no part of a folder that is being copied.
+func (f *FS) endBurst(h *history) {
+	if h == nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, e := range h.edits {
+		e.burst.Store(0)
+	}
+	for _, w := range h.files {
+		w.burst = 0
+	}
+}

@@ -1,0 +1,348 @@
+package vfs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/overlay"
+)
+
+// maxSavedSibling is the largest file that is imported, since that takes place in memory.
+const maxSavedSibling = 2 << 30
+
+// Import applies every saved sibling now instead of when it is next needed,
+// so that Status can tell which ones fail.
+func (f *FS) Import(ctx context.Context) error {
+	f.settleAll(ctx, allFiles)
+	return ctx.Err()
+}
+
+// fileChoice says which saves a round of imports takes.
+type fileChoice bool
+
+const (
+	allFiles        fileChoice = true
+	closedFilesOnly fileChoice = false
+)
+
+// settleAll imports on all cores, and returns the histories that had something to import.
+func (f *FS) settleAll(ctx context.Context, choice fileChoice) (settled []*history) {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, h := range f.editedHistories() {
+		if ctx.Err() == nil && f.needsSettling(h, choice) {
+			settled = append(settled, h)
+			workers.Go(func() error {
+				f.settle(h)
+				return nil
+			})
+		}
+	}
+	_ = workers.Wait() // failures stay with their files
+	return settled
+}
+
+func (f *FS) needsSettling(h *history, choice fileChoice) bool {
+	p := f.find(h.path)
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	needed, open := p.unsettled, p.file != nil && p.file.writers > 0
+	for _, w := range h.files {
+		needed, open = needed || w.importable(), open || w.writers > 0
+	}
+	return needed && (choice == allFiles || !open)
+}
+
+func (f *FS) settle(h *history) {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	f.settleLocked(h)
+}
+
+// settleLocked imports the saves that are waiting, and brings the result up to date.
+func (f *FS) settleLocked(h *history) {
+	p := f.find(h.path)
+	f.mu.RLock()
+	waiting := slices.DeleteFunc(h.savedFiles(), func(w *written) bool { return !w.importable() })
+	f.mu.RUnlock()
+	if !p.unsettled && len(waiting) == 0 {
+		return
+	}
+	im := importer{tree: f, history: h, base: p.base}
+	im.baseBlob, im.baseErr = f.preserve(p.base)
+	if errors.Is(im.baseErr, errChanged) {
+		return // it is being written, and will ask again when that ends
+	}
+	// What can make a resource goes first where there is none.
+	if !p.base.exists() {
+		slices.SortStableFunc(waiting, func(a, b *written) int { return creationRank(a) - creationRank(b) })
+	}
+	for _, w := range waiting {
+		if w.link.Import != nil {
+			im.importFile(w)
+		}
+	}
+	result := im.replay(h.edits)
+	for _, e := range h.edits {
+		if e.failure != nil {
+			f.trouble.fail(e.link.path(), 0, importing, e.failure)
+		}
+	}
+	f.mu.Lock()
+	h.result, h.resultOf, h.replayed = result, p.base.id, true
+	f.mu.Unlock()
+	for _, w := range waiting {
+		if w.link.Import == nil {
+			im.compareFile(w, result)
+		}
+	}
+}
+
+// creationRank puts first the sibling that describes a whole resource.
+func creationRank(w *written) int {
+	switch {
+	case w.link.Creates && w.link.From == "":
+		return 0
+	case w.link.Creates:
+		return 1
+	}
+	return 2
+}
+
+// importer applies saved siblings to one resource, under its history's lock.
+type importer struct {
+	tree     *FS
+	history  *history
+	base     version
+	baseBlob *overlay.Blob
+	baseErr  error
+}
+
+func (im *importer) importFile(w *written) {
+	f := im.tree
+	serial := w.node.Info().Serial
+	err := im.addEdit(w, serial)
+	if errors.Is(err, errChanged) {
+		return
+	}
+	f.mu.Lock()
+	w.pending, w.failure = w.node.Info().Serial != serial, err
+	f.mu.Unlock()
+	if err != nil {
+		f.trouble.fail(w.node.Path(), 0, importing, err)
+	}
+}
+
+// addEdit makes w the latest edit of its resource. If that fails, the edits stay as they were.
+func (im *importer) addEdit(w *written, serial uint64) error {
+	f, h := im.tree, im.history
+	e, err := im.newEdit(w, serial)
+	if err != nil {
+		return err
+	}
+	earlier := h.editOf(e.link)
+	if earlier != nil && earlier.saved == e.saved {
+		earlier.burst.Store(e.burst.Load())
+		return nil
+	}
+	edits := slices.DeleteFunc(slices.Clone(h.edits), func(other *edit) bool { return other == earlier })
+	at := len(edits)
+	if earlier != nil && earlier == h.edits[0] && !im.base.exists() {
+		at = 0 // it made the resource, which the others need
+	}
+	edits = slices.Insert(edits, at, e)
+	f.trouble.clear(w.node.Path())
+	if im.replay(edits[:at+1]); e.failure != nil {
+		return e.failure
+	}
+	if e.output == nil {
+		edits = slices.Delete(edits, at, at+1)
+	} else if e.overlap {
+		if err := im.keepOverwritten(edits[:at]); err != nil {
+			return err
+		}
+	}
+	if err := f.update(h, func() { h.setEdits(edits) }); err != nil {
+		return err
+	}
+	if e.output != nil {
+		slog.Info("imported", "file", w.node.Path(), "into", path.Base(h.path))
+	}
+	return nil
+}
+
+func (im *importer) newEdit(w *written, serial uint64) (*edit, error) {
+	f, h := im.tree, im.history
+	if size := w.node.Size(); size > maxSavedSibling {
+		return nil, fault.OverLimitf("it has %d bytes, and the limit is %d", size, int64(maxSavedSibling))
+	}
+	if im.baseErr != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", path.Base(h.path), im.baseErr)
+	}
+	saved, err := f.store.Put(w.node.Reader())
+	if w.node.Info().Serial != serial {
+		return nil, errChanged
+	} else if err != nil {
+		return nil, err
+	}
+	if err := f.preserveServed(h); err != nil {
+		return nil, err
+	}
+	e := &edit{link: *w.link, saved: saved, time: w.node.Info().ModTime}
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	e.burst.Store(w.burst)
+	if im.base.exists() || len(h.edits) > 0 && h.edits[0].link.key() != e.link.key() {
+		e.from = slices.DeleteFunc(slices.Clone(h.served[e.link.key()]), func(b *overlay.Blob) bool { return b == nil })
+	}
+	if len(e.from) == 0 && im.baseBlob != nil {
+		e.from = []*overlay.Blob{im.baseBlob}
+	}
+	return e, nil
+}
+
+// preserveServed copies the sources' version of a resource if siblings were served
+// from it, before a pack or a mod manager replaces it.
+func (f *FS) preserveServed(h *history) error {
+	f.mu.RLock()
+	needed := false
+	for _, versions := range h.served {
+		needed = needed || slices.Contains(versions, nil)
+	}
+	f.mu.RUnlock()
+	entry, ok := f.backend.Lookup(h.path)
+	if !needed || !ok || entry.IsDir {
+		return nil
+	}
+	blob, err := f.preserve(sourceVersion(entry))
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for key, versions := range h.served {
+		if i := slices.Index(versions, nil); i >= 0 {
+			h.served[key] = slices.Replace(slices.Clone(versions), i, i+1, blob)
+		}
+	}
+	return nil
+}
+
+// keepOverwritten keeps the files whose changes a later save may have overwritten.
+func (im *importer) keepOverwritten(earlier []*edit) error {
+	for _, e := range earlier {
+		if err := im.tree.keep(e.link.path(), e.saved, reasonOverlap); err != nil {
+			return err
+		}
+	}
+	if im.base.file != nil {
+		return im.tree.keep(im.history.path, im.baseBlob, reasonOverlap)
+	}
+	return nil
+}
+
+// replay returns the base with edits applied. It imports only those whose input has changed.
+func (im *importer) replay(edits []*edit) version {
+	result, current := im.base, im.baseBlob
+	for _, e := range edits {
+		from := e.from
+		// A resource that the user wrote is the base of the siblings written with it.
+		if im.base.file != nil && !slices.Contains(from, im.baseBlob) {
+			from = slices.Concat([]*overlay.Blob{im.baseBlob}, from)
+		}
+		input := digest("", blobID(current), blobID(im.baseBlob))
+		if im.baseErr != nil {
+			e.input, e.output, e.failure = 0, nil, im.baseErr
+		} else if e.input != input || isTransient(e) {
+			e.input = input
+			e.output, e.overlap, e.failure = im.apply(e, current, from)
+		}
+		if e.output != nil {
+			result, current = blobVersion(e.output, e.time), e.output
+		}
+	}
+	return result
+}
+
+func blobID(b *overlay.Blob) uint64 {
+	if b == nil {
+		return 0
+	}
+	return b.ID()
+}
+
+func isTransient(e *edit) bool { return mayPassLater(e.link, e.failure) }
+
+// mayPassLater reports whether an import failed for a reason outside its file and its resource.
+func mayPassLater(l link, failure error) bool {
+	return isDiskError(failure) || failure != nil && l.UsesOthers
+}
+
+func isDiskError(err error) bool {
+	_, ok := errors.AsType[*fs.PathError](err)
+	return ok
+}
+
+func (im *importer) apply(e *edit, current *overlay.Blob, from []*overlay.Blob) (_ *overlay.Blob, overlap bool, err error) {
+	defer fault.Recover(&err)
+	f := im.tree
+	if current == nil && !e.link.Creates {
+		return nil, false, fmt.Errorf("there is no %s to import it into, and this kind of file cannot make one: copy a resource to that name first",
+			path.Base(e.link.resource))
+	}
+	in := Edit{Path: e.link.resource, Part: e.link.part, Env: loudEnv{tree: f, subject: e.link.path()}}
+	load := func(b *overlay.Blob) (data []byte) {
+		if b == current && in.Current != nil {
+			return in.Current
+		}
+		if b != nil && err == nil {
+			data, err = readAll(b)
+		}
+		return data
+	}
+	in.Current = load(current)
+	in.Saved = load(e.saved)
+	if current != nil && !slices.Equal(from, []*overlay.Blob{current}) {
+		for _, b := range from {
+			in.Served = append(in.Served, load(b))
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	f.imports.Add(1)
+	out, err := e.link.Import(in)
+	if err != nil || out.Resource == nil {
+		return nil, false, err
+	}
+	blob, err := f.store.Put(bytes.NewReader(out.Resource))
+	if err != nil || blob == current {
+		return nil, false, err
+	}
+	return blob, out.Overlaps, nil
+}
+
+// compareFile settles a sibling of a kind that cannot be imported. It is no edit,
+// but unless it is just a copy, the user will want it back.
+func (im *importer) compareFile(w *written, result version) {
+	f := im.tree
+	same := false
+	if frozen, err := f.freeze(result); err == nil && result.exists() {
+		if content, err := f.runExport(*w.link, frozen, quietEnv{f}); err == nil {
+			same, _ = sameBytes(content, w.node) // one that cannot be read is kept
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	w.pending, w.foreign = w.dirty, !same
+}

@@ -1,0 +1,126 @@
+package vfs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/overlay"
+	"xfmount/internal/printable"
+)
+
+// What was being done to a file when it failed.
+const (
+	reading   = "cannot be read"
+	importing = "was not imported"
+)
+
+// These bound errors.txt for a source that is damaged throughout.
+const (
+	maxTroubledFiles = 10_000
+	maxWarnings      = 32
+)
+
+// troubleLog holds what is wrong with files at present. It is the content of errors.txt.
+type troubleLog struct {
+	mu    sync.Mutex
+	files map[string]*trouble // by key
+}
+
+type trouble struct {
+	path     string
+	doing    string
+	err      error
+	version  uint64 // of the sibling that failed; 0 if trying again might work
+	warnings []string
+}
+
+// entry needs mu. It returns nil when the log is full.
+func (t *troubleLog) entry(name string) *trouble {
+	key := overlay.Key(name)
+	if t.files == nil {
+		t.files = map[string]*trouble{}
+	}
+	if t.files[key] == nil && len(t.files) < maxTroubledFiles {
+		t.files[key] = &trouble{path: name}
+	}
+	return t.files[key]
+}
+
+func (t *troubleLog) fail(name string, version uint64, doing string, err error) {
+	if errors.Is(err, errChanged) {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e := t.entry(name)
+	if e == nil {
+		return
+	}
+	if e.err == nil || e.err.Error() != err.Error() {
+		slog.Error(name+" "+doing, "cause", err)
+	}
+	if e.doing, e.err, e.version = doing, err, version; fault.KindOf(err) == fault.IO {
+		e.version = 0
+	}
+}
+
+func (t *troubleLog) warn(name, message string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if e := t.entry(name); e != nil && len(e.warnings) < maxWarnings && !slices.Contains(e.warnings, message) {
+		e.warnings = append(e.warnings, message)
+		slog.Warn(message, "file", name)
+	}
+}
+
+// lasting returns the failure of a sibling that would only fail again.
+func (t *troubleLog) lasting(name string, version uint64) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if e := t.files[overlay.Key(name)]; e != nil && e.version == version {
+		return e.err
+	}
+	return nil
+}
+
+func (t *troubleLog) clear(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.files, overlay.Key(name))
+}
+
+func (t *troubleLog) clearAll(names []Event) {
+	for _, e := range names {
+		t.clear(e.Path)
+	}
+}
+
+func (t *troubleLog) text(ofSources []error) []byte {
+	var out bytes.Buffer
+	line := func(format string, args ...any) {
+		out.WriteString(printable.Line(fmt.Sprintf(format, args...)) + "\n")
+	}
+	for _, err := range ofSources {
+		line("%v", err)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(t.files)) {
+		e := t.files[key]
+		if kind, typed := errors.AsType[fault.Kind](e.err); typed {
+			line("%s %s (%s): %v", e.path, e.doing, kind, e.err)
+		} else if e.err != nil {
+			line("%s %s: %v", e.path, e.doing, e.err)
+		}
+		for _, warning := range e.warnings {
+			line("%s: %s", e.path, warning)
+		}
+	}
+	return out.Bytes()
+}
