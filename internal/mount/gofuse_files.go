@@ -1,0 +1,157 @@
+//go:build linux && !cgofuse
+
+package mount
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"xfmount/vfs"
+)
+
+// openFlags are the flags that mean something to the tree.
+const openFlags = syscall.O_ACCMODE | os.O_CREATE | os.O_EXCL | os.O_TRUNC | os.O_APPEND
+
+func (g *goFuse) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	return g.run(func() error {
+		n, name, _ := g.nodes.find(in.NodeId)
+		if name == unnamed {
+			return syscall.ESTALE
+		}
+		h, attr, err := g.open(caller(in.Pid), name, in.Flags)
+		if err == nil {
+			g.attach(n, h, attr, out)
+		}
+		return orStale(err)
+	})
+}
+
+func (g *goFuse) Create(_ <-chan struct{}, in *fuse.CreateIn, base string, out *fuse.CreateOut) fuse.Status {
+	return g.inFolder(&in.InHeader, base, func(parent *node, name string) error {
+		h, attr, err := g.open(caller(in.Pid), name, in.Flags|syscall.O_CREAT)
+		if err == nil {
+			g.nodes.remove(parent, base) // others may have a derived file of that name open
+			g.attach(g.enter(parent, base, attr, &out.EntryOut), h, attr, &out.OpenOut)
+		}
+		return err
+	})
+}
+
+func (g *goFuse) open(who caller, name string, flags uint32) (*handle, vfs.Attr, error) {
+	h, attr, err := g.core.open(who, name, int(flags)&openFlags)
+	if err == nil && present(who, attr) != nil {
+		return nil, attr, errors.Join(fs.ErrNotExist, g.core.release(h))
+	}
+	return h, attr, err
+}
+
+func (g *goFuse) attach(n *node, h *handle, attr vfs.Attr, out *fuse.OpenOut) {
+	pages, keepAttrs := g.nodes.opened(n, h, attr)
+	if !keepAttrs {
+		g.server.InodeNotify(n.id, -1, 0) // attributes alone, which cannot block
+	}
+	out.Fh = h.id
+	switch {
+	case pages == bypassPages || h.appends():
+		out.OpenFlags = fuse.FOPEN_DIRECT_IO
+	case pages == keepPages:
+		out.OpenFlags = fuse.FOPEN_KEEP_CACHE
+	}
+	if !h.writable() {
+		out.OpenFlags |= fuse.FOPEN_NOFLUSH
+	}
+}
+
+func (g *goFuse) withFile(id uint64, request func(*handle) error) fuse.Status {
+	return g.run(func() error { return g.core.handles.use(id, request) })
+}
+
+func (g *goFuse) Read(_ <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.ReadResult, fuse.Status) {
+	var n int
+	status := g.withFile(in.Fh, func(h *handle) (err error) {
+		n, err = h.read(buf[:in.Size], int64(in.Offset))
+		return err
+	})
+	return fuse.ReadResultData(buf[:n]), status
+}
+
+func (g *goFuse) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (uint32, fuse.Status) {
+	var n int
+	status := g.withFile(in.Fh, func(h *handle) (err error) {
+		n, err = h.write(data, int64(in.Offset))
+		return err
+	})
+	return uint32(n), status
+}
+
+func (g *goFuse) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	return g.withFile(in.Fh, (*handle).flush)
+}
+
+func (g *goFuse) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
+	return g.withFile(in.Fh, func(h *handle) error { return h.file.Sync() })
+}
+
+func (g *goFuse) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	g.withFile(in.Fh, func(h *handle) error {
+		g.nodes.closed(in.NodeId, h)
+		return g.core.release(h)
+	})
+}
+
+// listing is an open folder. The kernel sends its requests one at a time.
+type listing struct {
+	entries []vfs.Attr
+	dir     string
+}
+
+func (g *goFuse) OpenDir(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	return g.run(func() error {
+		n, name, _ := g.nodes.find(in.NodeId)
+		if _, err := g.statNode(caller(in.Pid), n, name); err != nil {
+			return err
+		}
+		out.Fh = g.lastDir.Add(1)
+		g.listings.Store(out.Fh, new(listing))
+		return nil
+	})
+}
+
+func (g *goFuse) ReadDir(_ <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
+	return g.run(func() (err error) {
+		found, _ := g.listings.Load(in.Fh)
+		list := found.(*listing)
+		if in.Offset == 0 {
+			if _, list.dir, _ = g.nodes.find(in.NodeId); list.dir == unnamed {
+				return fs.ErrNotExist
+			}
+			if list.entries, err = g.core.list(list.dir); err != nil {
+				return err
+			}
+		}
+		for i := int(in.Offset); i < 2+len(list.entries) && out.AddDirEntry(list.entry(i)); {
+			i++
+		}
+		return nil
+	})
+}
+
+func (l *listing) entry(i int) fuse.DirEntry {
+	switch i {
+	case 0:
+		return fuse.DirEntry{Name: ".", Mode: syscall.S_IFDIR, Ino: inodeNumber(l.dir)}
+	case 1:
+		return fuse.DirEntry{Name: "..", Mode: syscall.S_IFDIR, Ino: inodeNumber(path.Dir(l.dir))}
+	}
+	attr := &l.entries[i-2]
+	return fuse.DirEntry{Name: path.Base(attr.Path), Mode: fileMode(*attr), Ino: inodeNumber(attr.Path)}
+}
+
+func (g *goFuse) ReleaseDir(in *fuse.ReleaseIn) { g.listings.Delete(in.Fh) }
+
+func (g *goFuse) FsyncDir(<-chan struct{}, *fuse.FsyncIn) fuse.Status { return fuse.OK }
