@@ -29,7 +29,6 @@ func (a *appendix) watching(property string, members ...string) *appendix {
 }
 
 var (
-	anyHandle     = parseHandle("ISerializable")
 	parameterType = &Type{Kind: KindParameter, inner: true}
 	pathHash      = hashOf("ResourcePath", KindPath)
 
@@ -101,7 +100,7 @@ var appendices = map[string]*appendix{
 			field("unk1", f32), field("unk2", f32), field("unk3", u8), field("unk4", u32),
 			field("unk5", list(class("worldTrafficCompiledNode_App3", field("unk1", u32), field("unk2", f32)))),
 		))),
-		field("unk8", list(anyHandle)),
+		field("unk8", list(parseHandle("AITrafficWorkspotCompiled"))),
 	)))),
 	"worldTrafficPersistentLaneConnectionsResource": laneData("worldTrafficPersistentLaneConnectionsResource",
 		class("worldTrafficPersistentLaneConnections",
@@ -131,14 +130,14 @@ var appendices = map[string]*appendix{
 		field("unk1", list(class("gameSmartObjectAnimationDatabase_App1",
 			field("unk1", cname),
 			field("unk2", list(class("gameSmartObjectAnimationDatabase_App2",
-				field("unk2", list(box)), field("endPoint", box), field("startPoint", box), field("animationSet", pathHash),
+				field("unk2", list(box)), field("endPoint", box), field("startPoint", box), field("animationSet", refHash),
 			))),
 			field("unk3", u32),
 		))),
 		field("unk2", list(class("gameSmartObjectAnimationDatabase_App3",
-			field("animRig", u64),
-			field("animationSets", list(u64)),
-			field("unk3", list(class("gameSmartObjectAnimationDatabase_App4", field("animationSet", u64), field("unk2", list(cname))))),
+			field("animRig", refHash),
+			field("animationSets", list(refHash)),
+			field("unk3", list(class("gameSmartObjectAnimationDatabase_App4", field("animationSet", refHash), field("unk2", list(cname))))),
 		))),
 		field("pathHashes", list(class("gameSmartObjectAnimationDatabase_PathHashPair", field("pathHash", u64), field("path", text)))),
 	),

@@ -89,7 +89,8 @@ func (v *Value) inlineBytes() []byte {
 	return v.raw[min(4, len(v.raw)):]
 }
 
-func (v *Value) isFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+// IsFramed reports whether a buffer compresses its own content, as the keys of an animation do.
+func (v *Value) IsFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
 
 // Bytes returns the decompressed content of a buffer or of KindBytes, and nil
 // for other kinds. It reads a buffer anew on each call. The result must not be
@@ -103,7 +104,7 @@ func (v *Value) Bytes() (data []byte, err error) {
 	} else if data, err = entry.content(); err != nil {
 		return nil, err
 	}
-	if v.src != nil && v.isFramed() && kark.IsFrame(data) {
+	if v.src != nil && v.IsFramed() && kark.IsFrame(data) {
 		return kark.Decode(data, maxBuffer)
 	}
 	return data, nil

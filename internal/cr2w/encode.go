@@ -86,7 +86,7 @@ func (e *encoder) field(owner *Value, name string, t *Type, v *Value) {
 // value writes v in the encoding of t. Nil is written as zeros.
 func (e *encoder) value(t *Type, v *Value) {
 	if v == nil {
-		v = t.zero()
+		v = t.Zero()
 	}
 	switch {
 	case e.err != nil:
@@ -121,7 +121,8 @@ func (e *encoder) leave(v *Value) {
 	}
 }
 
-func (t *Type) zero() *Value {
+// Zero makes a value that is 0, null or empty. Of KindNamed it makes a struct.
+func (t *Type) Zero() *Value {
 	switch {
 	case t.Kind.HasParts() || t.Kind == KindNamed:
 		return t.New()
@@ -130,7 +131,7 @@ func (t *Type) zero() *Value {
 	case t.Kind == KindBytes:
 		return t.Bytes(make([]byte, t.stored))
 	}
-	return &Value{typ: t, kind: t.Kind, more: new(detail)}
+	return t.Text("")
 }
 
 func (t *Type) accepts(k Kind) bool {
@@ -401,6 +402,7 @@ func (e *encoder) layout(t *Type, v *Value, watched int) {
 		p := &t.parts[i]
 		part := v.layoutField(t, p.name)
 		switch {
+		case p.role == roleZero, p.when != nil && !p.when(held[0]):
 		case p.role == roleConstant:
 			e.constant(p, v, t, len(e.out)-start)
 		case p.role == roleSize:
@@ -408,7 +410,6 @@ func (e *encoder) layout(t *Type, v *Value, watched int) {
 			e.uint(0, 4)
 		case p.role == roleLength:
 			e.out = appendVLQ(e.out, part.count())
-		case p.role == roleZero, p.when != nil && !p.when(held[0]):
 		case p.optional && (part == nil || part.kind == KindArray && part.edited() && part.Len() == 0):
 		case p.width > 0:
 			if part != nil {
@@ -421,8 +422,10 @@ func (e *encoder) layout(t *Type, v *Value, watched int) {
 		default:
 			e.layoutPart(p, v, part, held)
 		}
-		if p.hold > 0 {
-			held[p.hold-1] = heldBy(p, part)
+		if p.hold > 0 && p.typ.Members != nil && e.err == nil {
+			held[p.hold-1] = int(readUint(e.out[len(e.out)-p.typ.Size:]))
+		} else if p.hold > 0 {
+			held[p.hold-1] = part.count()
 		}
 	}
 	if sizeAt >= 0 {
@@ -436,13 +439,6 @@ func (e *encoder) layoutPart(p *part, owner, v *Value, held [2]int) {
 		e.failf("there are %d elements, and the list that they belong to has %d", v.count(), held[p.typ.count-1])
 	}
 	e.field(owner, p.name, p.typ, v)
-}
-
-func heldBy(p *part, v *Value) int {
-	if p.typ.Members != nil {
-		return slices.Index(p.typ.Members, v.Text(p.typ.Members[0]))
-	}
-	return v.count()
 }
 
 // constant keeps what a stored record of fixed size has in a place that no field shows.

@@ -287,6 +287,14 @@ func (f *File) Imports() []Import {
 	return f.src.imports
 }
 
+// Memory estimates how many bytes the file holds: its objects, its tables and the buffers parsed so far.
+func (f *File) Memory() int64 {
+	if f.src == nil {
+		return 0
+	}
+	return int64(len(f.body) + f.src.shared.spent)
+}
+
 // read returns a stretch of the stored file.
 func (f *File) read(offset, size int64) ([]byte, error) {
 	switch end := offset + size; {

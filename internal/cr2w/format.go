@@ -168,12 +168,70 @@ func (f Format) decode(content []byte, owner *Value, around *source) (*Value, er
 		file, err := load(&File{size: int64(len(content)), body: content}, around)
 		return around.child().assemble(wrapperType, Nested(file)), err
 	}
+	size := len(content)
 	content, ok := f.unpack(content, owner)
+	if err := around.shared.spend(max(len(content)-size, 0)); err != nil {
+		return nil, err
+	}
 	s, v := around.child(), new(Value)
 	if !ok || !s.read(v, f.layout(owner), content, extent{}) || len(v.raw) != len(content) || !fillsWithRecords(v) {
 		return nil, fault.Malformedf("the %s of a %s does not match its counts", f, owner.Class())
 	}
 	return v, nil
+}
+
+// layout describes a buffer of plain data. With no owner it gives the shape alone.
+func (f Format) layout(owner *Value) *Type {
+	switch f {
+	case FormatNodeData:
+		if owner.Field("version").Int(longNodeDataSince) < longNodeDataSince {
+			return shortNodeData
+		}
+		return nodeData
+	case FormatWorldTransforms:
+		return worldTransforms
+	case FormatCookedTransforms:
+		return cookedTransforms
+	case FormatCollision:
+		return collision
+	case FormatFoliage:
+		return foliage
+	case FormatFacialBaked:
+		return facialBaked(owner.Field("info"))
+	case FormatFacialMain:
+		return facialPoses(owner.Field("posesInfo"), "Main")
+	case FormatFacialCorrective:
+		return facialPoses(owner.Field("posesInfo"), "Corrective")
+	case FormatChroma:
+		return chroma
+	}
+	return nil
+}
+
+// unpack rearranges a buffer whose records are spread over several tables, so that it fits its layout.
+func (f Format) unpack(content []byte, owner *Value) ([]byte, bool) {
+	switch f {
+	case FormatCollision:
+		return unpackCollision(content, owner)
+	case FormatFoliage:
+		return unpackFoliage(content, owner)
+	case FormatChroma:
+		return unpackChroma(content)
+	}
+	return content, true
+}
+
+// pack is the inverse of unpack, and updates the owner's counts.
+func (f Format) pack(e *encoder, content []byte, owner *Value) []byte {
+	switch f {
+	case FormatCollision:
+		return packCollision(e, content, owner)
+	case FormatFoliage:
+		return packFoliage(content, owner)
+	case FormatChroma:
+		return packChroma(e, content)
+	}
+	return content
 }
 
 // fillsWithRecords reports whether an array that runs to the end has no part of a record left over.

@@ -145,7 +145,7 @@ var (
 
 	nameHash    = hashOf("CName", KindName)
 	nodeRefHash = hashOf("NodeRef", KindNodeRef)
-	refHash     = hashOf("rRef:CResource", KindRef)
+	refHash     = &Type{Name: "rRef:CResource", Kind: KindRef, Elem: classType("CResource"), form: formHash, stored: 8, plain: true, inner: true}
 
 	vector2    = class("Vector2", fields(f32, "X", "Y")...)
 	vector3    = class("Vector3", fields(f32, "X", "Y", "Z")...)

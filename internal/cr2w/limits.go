@@ -10,6 +10,8 @@ const (
 	// maxParsed bounds the memory of a file's parsed buffers and of all tables,
 	// those of nested files included. Real files reach 60 MiB.
 	maxParsed = 512 << 20
+	// maxCollision bounds a collision buffer once its shared shapes are written out.
+	maxCollision = 64 << 20
 	// maxText bounds a name or a path in the string pool. Real ones reach 216 bytes.
 	maxText = 1 << 10
 	// maxIndexes is how many names, imports or buffers a 16-bit index can reach.

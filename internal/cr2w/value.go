@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // Value is a property, an element or an object. A nil *Value stands for one that is not there.
@@ -309,6 +310,20 @@ func (v *Value) Members() []string {
 		members[i] = v.src.names[le.Uint16(indexes[2*i:])].text
 	}
 	return members
+}
+
+// Identity is equal for two views of the same stored value.
+type Identity struct {
+	stored *byte
+	made   *detail
+}
+
+// Identity tells a buffer from others, even from those that share its table entry.
+func (v *Value) Identity() Identity {
+	if v.src == nil {
+		return Identity{made: v.more}
+	}
+	return Identity{stored: unsafe.SliceData(v.raw)}
 }
 
 // File returns a nested file, or nil.

@@ -1,28 +1,6 @@
 package cr2w
 
-// layout describes a buffer of plain data. With no owner it gives the shape alone.
-func (f Format) layout(owner *Value) *Type {
-	switch f {
-	case FormatNodeData:
-		if owner.Field("version").Int(longNodeDataSince) < longNodeDataSince {
-			return shortNodeData
-		}
-		return nodeData
-	case FormatWorldTransforms:
-		return worldTransforms
-	case FormatCookedTransforms:
-		return cookedTransforms
-	}
-	return nil
-}
-
-// unpack rearranges a buffer whose records are spread over several tables to fit its layout.
-func (f Format) unpack(content []byte, owner *Value) ([]byte, bool) {
-	return content, f.layout(owner) != nil
-}
-
-// pack is the inverse of unpack, and updates the owner's counts.
-func (f Format) pack(_ *encoder, content []byte, _ *Value) []byte { return content }
+import "slices"
 
 // longNodeDataSince is the sector version that added two fields to each node's record.
 const longNodeDataSince = 62
@@ -51,4 +29,44 @@ func nodeDataOf(extra ...part) *Type {
 		field("NodeIndex", u16), field("Uk10", u16), field("Uk11", u16), field("Uk12", u16),
 	}
 	return arrayOf(record(append(parts, extra...)...).shownFirst("Id", "NodeIndex"), formToEnd)
+}
+
+// A foliage buffer stores each field of its plants as a column of its own.
+var (
+	plant = record(field("Position", vector3), field("Scale", f32),
+		field("Rotation", class("Vector4", fields(half, "X", "Y", "Z", "W")...)))
+	bucket  = record(fields(u32, "PopulationSubIndex", "PopulationCount")...)
+	foliage = record(field("Populations", arrayOf(plant, formU32)), field("Buckets", arrayOf(bucket, formToEnd)))
+
+	foliageProperties = []string{"populationCount", "bucketCount", "dataBuffer"}
+)
+
+// eachPlantField calls move with the places of every field among the columns and among the records.
+func eachPlantField(plants int, move func(inColumns, inRecords, size int)) {
+	offset := 0
+	for _, p := range plant.parts {
+		for i := range plants {
+			move(offset*plants+i*p.typ.stored, i*plant.stored+offset, p.typ.stored)
+		}
+		offset += p.typ.stored
+	}
+}
+
+func unpackFoliage(content []byte, owner *Value) ([]byte, bool) {
+	plants, buckets := uint32(owner.Field("populationCount").Uint(0)), uint32(owner.Field("bucketCount").Uint(0))
+	if int64(plants)*int64(plant.stored)+int64(buckets)*int64(bucket.stored) != int64(len(content)) {
+		return nil, false
+	}
+	out := append(le.AppendUint32(nil, plants), content...)
+	eachPlantField(int(plants), func(from, to, size int) { copy(out[4+to:], content[from:from+size]) })
+	return out, true
+}
+
+func packFoliage(content []byte, owner *Value) []byte {
+	plants, records := int(le.Uint32(content)), content[4:]
+	out := slices.Clone(records)
+	eachPlantField(plants, func(to, from, size int) { copy(out[to:], records[from:from+size]) })
+	owner.setCount("populationCount", u32, plants, foliageProperties...)
+	owner.setCount("bucketCount", u32, (len(out)-plants*plant.stored)/bucket.stored, foliageProperties...)
+	return out
 }

@@ -1,0 +1,259 @@
+// Package jsonexport writes a resource in WolvenKit's JSON, to the byte.
+//
+// It differs from WolvenKit only where that fails or reads the clock: a property
+// stored with another type than its class declares is wrapped with that type,
+// NaN has a spelling, the export time is a constant, and lines always end in LF.
+package jsonexport
+
+import (
+	"sync"
+
+	"xfmount/internal/cr2w"
+	"xfmount/internal/fault"
+	"xfmount/internal/schema"
+	"xfmount/names"
+)
+
+// wolvenKitVersion is the release whose output this matches. The Blender add-on refuses files without one.
+const wolvenKitVersion = "8.20.1"
+
+// Options may be left empty.
+type Options struct {
+	// Types supplies omitted properties. Nil stands for the built-in classes.
+	Types *schema.Set
+	// Names returns the depot path with a hash.
+	Names func(hash uint64) (string, bool)
+	// Path is the resource's depot path, for the header.
+	Path string
+}
+
+type exporter struct {
+	printer
+	Lister
+	paths func(hash uint64) (string, bool)
+	file  *cr2w.File
+	err   error
+
+	nesting     int // of values, which is less than the depth of brackets
+	handles     map[*cr2w.Value]int
+	buffers     map[cr2w.Identity]int
+	bufferCount int
+	bufferBytes int64
+	enums       map[*cr2w.Type]*schema.Enum
+
+	inFileList bool // buffers stay bytes
+	animations *animationSet
+	nodeRefs   map[uint64]string
+}
+
+// exporters keeps the memory that gathers text and fields.
+var exporters = sync.Pool{New: func() any { return &exporter{printer: printer{out: make([]byte, 0, 2*pieceSize)}} }}
+
+// Export returns the JSON of a file, which must not be changed while the document is in use.
+func Export(f *cr2w.File, o Options) (*Document, error) {
+	e := exporters.Get().(*exporter)
+	defer e.release()
+	e.doc, e.Types, e.paths, e.file = new(Document), o.Types, o.Names, f
+	e.handles, e.buffers, e.enums = map[*cr2w.Value]int{}, map[cr2w.Identity]int{}, map[*cr2w.Type]*schema.Enum{}
+
+	e.open('{')
+	e.header(o.Path)
+	e.line(`"Data": `)
+	e.resource(f)
+	e.close('}')
+	e.flush()
+	if e.fail(f.Err()); e.err != nil {
+		return nil, e.err
+	}
+	if len(e.doc.pieces) > 1 && e.bufferBytes > largestEagerBuffer {
+		e.doc.memory.Add(f.Memory()) // buffers are read through it
+	}
+	return e.doc, nil
+}
+
+func (e *exporter) release() {
+	if cap(e.out) > 8*pieceSize {
+		return
+	}
+	for _, f := range e.frames {
+		clear(f.members[:cap(f.members)])
+		clear(f.scratch)
+	}
+	*e = exporter{printer: printer{out: e.out[:0]}, Lister: Lister{frames: e.frames[:min(len(e.frames), 16)]}}
+	exporters.Put(e)
+}
+
+func (e *exporter) fail(err error) {
+	if e.err == nil {
+		e.err = err
+	}
+}
+
+// proceed moves gathered text into the document, and reports whether to go on.
+func (e *exporter) proceed() bool {
+	if len(e.out) >= pieceSize {
+		e.flush()
+		e.fail(e.file.Err())
+		if limit := min(baseText+textPerByte*e.file.Memory(), maxText); e.doc.Memory() > limit {
+			e.fail(fault.OverLimitf("the JSON would take more than %d MiB", limit>>20))
+		}
+	}
+	return e.err == nil
+}
+
+func (e *exporter) spendBuffer(size int) bool {
+	if e.bufferBytes += int64(size); e.bufferBytes > maxBuffers {
+		e.fail(fault.OverLimitf("the JSON would show more than %d MiB of buffers", maxBuffers>>20))
+	}
+	return e.err == nil
+}
+
+func (e *exporter) header(path string) {
+	e.line(`"Header": `)
+	e.open('{')
+	e.line(`"WolvenKitVersion": "` + wolvenKitVersion + `"`)
+	e.line(`"WKitJsonVersion": "0.0.9"`)
+	e.line(`"GameVersion": 2310`)
+	e.line(`"ExportedDateTime": "1970-01-01T00:00:00.0000000Z"`)
+	e.line(`"DataType": "CR2W"`)
+	if path != "" {
+		e.line(`"ArchiveFileName": `)
+		e.string(names.Depot(path))
+	}
+	e.close('}')
+}
+
+func (e *exporter) resource(f *cr2w.File) {
+	e.open('{')
+	e.line(`"Version": `)
+	e.number(uint64(f.Version))
+	e.line(`"BuildVersion": `)
+	e.number(uint64(f.BuildVersion))
+	e.line(`"RootChunk": `)
+	e.object(f.Root(), "CResource")
+	e.line(`"EmbeddedFiles": `)
+	e.open('[')
+	for _, embedded := range f.Embedded {
+		e.item()
+		e.open('{')
+		e.line(`"FileName": `)
+		e.path(embedded.Path)
+		e.line(`"Content": `)
+		e.object(embedded.Root, "CResource")
+		e.close('}')
+	}
+	e.close(']')
+	e.close('}')
+}
+
+// enter starts a value that holds others, unless the export has failed.
+func (e *exporter) enter() bool {
+	if e.nesting >= cr2w.MaxDepth {
+		e.fail(cr2w.ErrTooDeep)
+	}
+	if !e.proceed() {
+		return false
+	}
+	e.nesting++
+	return true
+}
+
+// dynamicClass returns what WolvenKit calls an unknown class that stands for base.
+func dynamicClass(base string) string {
+	switch base {
+	case "CResource":
+		return "DynamicResource"
+	case "inkIWidgetController":
+		return "DynamicWidgetController"
+	case "inkWidgetLogicController":
+		return "DynamicWidgetLogicController"
+	}
+	return "DynamicBaseClass"
+}
+
+// object writes a struct. Base is the class that its place calls for, if that is known.
+func (e *exporter) object(v *cr2w.Value, base string) {
+	if !e.enter() {
+		return
+	}
+	name, class := v.Type().Name, e.Class(v)
+	members := e.structMembers(v, class, e.nesting)
+	outer := e.animations
+	switch name {
+	case "animAnimSet":
+		e.animations = &animationSet{find(members, "animationDataChunks"), map[uint64][]byte{}}
+	case "animAnimationBufferCompressed":
+		members = e.appendClipData(members)
+	case "worldStreamingSector":
+		e.learnNodeRefs(find(members, "nodeRefs"))
+	}
+
+	e.open('{')
+	e.line(`"$type": `)
+	if class == nil && v.Type().Fields == nil && e.Types.HasPack() {
+		e.string(dynamicClass(base))
+		e.line(`"$className": `)
+	}
+	e.string(name)
+	var omitted []*schema.Property
+	if class != nil && class.Source != schema.Dump {
+		omitted = class.Sorted
+	}
+	for i := range members {
+		m := &members[i]
+		for len(omitted) > 0 && omitted[0].Rank <= m.rank {
+			if omitted[0].Rank < m.rank {
+				e.omitted(omitted[0])
+			}
+			omitted = omitted[1:]
+		}
+		e.member(m)
+	}
+	for _, p := range omitted {
+		e.omitted(p)
+	}
+	e.close('}')
+	e.animations = outer
+	e.nesting--
+}
+
+func (e *exporter) omitted(p *schema.Property) {
+	if p.Default != nil {
+		e.key(p.Name)
+		e.out = p.Default.Append(e.out, e.depth, e.bufferCount)
+		e.bufferCount += p.Default.Buffers
+	}
+}
+
+func (e *exporter) member(m *Member) {
+	if !e.proceed() {
+		return
+	}
+	e.key(m.Name)
+	switch {
+	case m.Wrapped:
+		e.typed("$value", m.Value)
+	case m.View && m.Name == "materials":
+		e.listedFiles(m.Value)
+	default:
+		e.value(m.Value)
+	}
+}
+
+// typed writes a value under a key, beside its type.
+func (e *exporter) typed(key string, v *cr2w.Value) {
+	e.open('{')
+	e.line(`"$type": `)
+	e.string(v.Type().Name)
+	e.key(key)
+	e.value(v)
+	e.close('}')
+}
+
+// learnNodeRefs lets a sector's node data show the references that the sector spells out.
+func (e *exporter) learnNodeRefs(refs *cr2w.Value) {
+	e.nodeRefs = map[uint64]string{}
+	for _, ref := range refs.Items() {
+		e.nodeRefs[ref.Hash()] = ref.Text("")
+	}
+}

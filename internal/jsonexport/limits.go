@@ -1,0 +1,13 @@
+package jsonexport
+
+const (
+	// A document's text, buffers aside, may take baseText plus textPerByte for each
+	// byte of the resource, and at most maxText. Real ones reach 562 times their
+	// resource, and 87 MB.
+	baseText    = 32 << 20
+	textPerByte = 1024
+	maxText     = 1 << 30
+
+	// maxBuffers bounds the buffers that a document shows, since many values can point at one.
+	maxBuffers = 2 << 30
+)

@@ -1,0 +1,102 @@
+package jsonexport
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+const (
+	// pieceSize is how much text is gathered before it moves into the document.
+	pieceSize = 64 << 10
+	// largestEagerBuffer is the size up to which a buffer's base64 is kept as text.
+	largestEagerBuffer = 16 << 10
+)
+
+// printer lays JSON out as WolvenKit does.
+type printer struct {
+	out   []byte
+	doc   *Document
+	depth int
+	empty bool // nothing has been written since the last bracket
+}
+
+var lineBreak = "\n" + strings.Repeat(" ", 255)
+
+func (p *printer) newLine() {
+	size := 1 + 2*p.depth
+	p.out = append(p.out, lineBreak[:min(size, len(lineBreak))]...)
+	for size -= len(lineBreak); size > 0; size -= len(lineBreak) - 1 {
+		p.out = append(p.out, lineBreak[1:min(1+size, len(lineBreak))]...)
+	}
+}
+
+func (p *printer) open(bracket byte) {
+	p.out = append(p.out, bracket)
+	p.depth++
+	p.empty = true
+}
+
+func (p *printer) close(bracket byte) {
+	if p.depth--; !p.empty {
+		p.newLine()
+	}
+	p.out = append(p.out, bracket)
+	p.empty = false
+}
+
+func (p *printer) comma() {
+	if !p.empty {
+		p.out = append(p.out, ',')
+	}
+	p.empty = false
+}
+
+// item starts an element on a line of its own.
+func (p *printer) item() {
+	p.comma()
+	p.newLine()
+}
+
+// line starts a member with text that needs no escaping.
+func (p *printer) line(text string) {
+	p.item()
+	p.out = append(p.out, text...)
+}
+
+func (p *printer) key(name string) {
+	p.item()
+	p.out = append(appendString(p.out, name), ':', ' ')
+}
+
+func (p *printer) raw(text string) { p.out = append(p.out, text...) }
+
+func (p *printer) string(s string) { p.out = appendString(p.out, s) }
+
+func (p *printer) number(n uint64) { p.out = appendUint(p.out, n) }
+
+func (p *printer) quotedNumber(n uint64) { p.out = append(appendUint(append(p.out, '"'), n), '"') }
+
+func (p *printer) base64(data []byte) {
+	if len(data) > largestEagerBuffer {
+		p.lazyBase64(len(data), func() ([]byte, error) { return data, nil })
+		return
+	}
+	p.raw(`"`)
+	start, size := len(p.out), (len(data)+2)/3*4
+	p.out = slices.Grow(p.out, size)[:start+size]
+	encodeBase64(p.out[start:], data)
+	p.raw(`"`)
+}
+
+func (p *printer) lazyBase64(size int, load func() ([]byte, error)) {
+	p.raw(`"`)
+	p.flush()
+	p.doc.addBuffer(size, load)
+	p.raw(`"`)
+}
+
+func (p *printer) flush() {
+	p.doc.addText(bytes.Clone(p.out))
+	p.out = p.out[:0]
+}
