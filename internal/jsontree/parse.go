@@ -1,0 +1,250 @@
+package jsontree
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"xfmount/internal/fault"
+)
+
+// Parse reads one JSON value in UTF-8.
+func Parse(text string) (Node, error) {
+	if len(text) > MaxSize {
+		return Node{}, fault.OverLimitf("the JSON is over %d MiB long", MaxSize>>20)
+	}
+	const usualBytesPerValue = 24
+	p := parser{tree{text: text, entries: make([]entry, 0, len(text)/usualBytesPerValue+1)}}
+	at, err := p.value(skipSpace(text, 0), entry{}, 0)
+	if err != nil {
+		return Node{}, err
+	}
+	if at = skipSpace(text, at); at < len(text) {
+		return Node{}, p.unexpected(at, "the end of the file")
+	}
+	return Node{tree: &p.tree}, nil
+}
+
+type parser struct{ tree }
+
+func (p *parser) errorf(at int, format string, args ...any) error {
+	column := 1 + utf8.RuneCountInString(p.text[strings.LastIndexByte(p.text[:at], '\n')+1:at])
+	return fault.Malformedf("line %d, column %d: %s", lineAt(p.text, at), column, fmt.Sprintf(format, args...))
+}
+
+func (p *parser) unexpected(at int, want string) error {
+	if at == len(p.text) {
+		return p.errorf(at, "the JSON ends where %s should follow", want)
+	}
+	found, _, _ := strings.Cut(p.text[at:], "\n")
+	return p.errorf(at, "the JSON has %.20q where %s should be", strings.TrimSuffix(found, "\r"), want)
+}
+
+// skipSpace is the hot loop: most of a document is indentation.
+func skipSpace(text string, at int) int {
+	for at < len(text) && text[at] <= ' ' {
+		switch text[at] {
+		case '\n':
+			for at++; at+8 <= len(text) && text[at:at+8] == "        "; {
+				at += 8
+			}
+		case ' ', '\r', '\t':
+			at++
+		default:
+			return at
+		}
+	}
+	return at
+}
+
+func (p *parser) byteAt(at int) byte {
+	if at < len(p.text) {
+		return p.text[at]
+	}
+	return 0
+}
+
+// value adds the value that starts at the offset, with the key that e holds, and returns its end.
+func (p *parser) value(at int, e entry, depth int) (end int, err error) {
+	if len(p.entries) >= maxValues {
+		return 0, fault.OverLimitf("the JSON has over %d million values", maxValues>>20)
+	}
+	e.start = uint32(at)
+	switch p.byteAt(at) {
+	case '{':
+		e.kind = Object
+		return p.container(e, '}', depth)
+	case '[':
+		e.kind = Array
+		return p.container(e, ']', depth)
+	case '"':
+		var escapes bool
+		if end, escapes, err = p.string(at); escapes {
+			e.hasEscapes |= inValue
+		}
+		e.kind = String
+	case 'n':
+		e.kind = Null
+		end, err = p.word(at, "null")
+	case 't':
+		e.kind = Bool
+		end, err = p.word(at, "true")
+	case 'f':
+		e.kind = Bool
+		end, err = p.word(at, "false")
+	default:
+		e.kind = Number
+		end, err = p.number(at)
+	}
+	e.size, e.after = uint32(end-at), uint32(len(p.entries)+1)
+	p.entries = append(p.entries, e)
+	return end, err
+}
+
+func (p *parser) container(e entry, closing byte, depth int) (end int, err error) {
+	if depth >= maxDepth {
+		return 0, fault.OverLimitf("line %d: the JSON nests over %d levels deep", lineAt(p.text, int(e.start)), maxDepth)
+	}
+	index := len(p.entries)
+	p.entries = append(p.entries, e)
+	at := skipSpace(p.text, int(e.start)+1)
+	for p.byteAt(at) != closing {
+		if e.size > 0 {
+			if at, err = p.comma(at, closing); err != nil {
+				return 0, err
+			}
+		}
+		var child entry
+		if e.kind == Object {
+			if at, err = p.key(at, &child); err != nil {
+				return 0, err
+			}
+		}
+		if at, err = p.value(at, child, depth+1); err != nil {
+			return 0, err
+		}
+		at = skipSpace(p.text, at)
+		e.size++
+	}
+	e.after = uint32(len(p.entries))
+	p.entries[index] = e
+	return at + 1, nil
+}
+
+func (p *parser) comma(at int, closing byte) (int, error) {
+	if p.byteAt(at) != ',' {
+		return 0, p.unexpected(at, "a comma or "+string(rune(closing)))
+	}
+	next := skipSpace(p.text, at+1)
+	if p.byteAt(next) == closing {
+		return 0, p.errorf(at, "JSON allows no comma before %c; remove it", closing)
+	}
+	return next, nil
+}
+
+func (p *parser) key(at int, e *entry) (int, error) {
+	if p.byteAt(at) != '"' {
+		return 0, p.unexpected(at, "a key in double quotes")
+	}
+	end, escapes, err := p.string(at)
+	if err != nil {
+		return 0, err
+	}
+	if end-at > maxKeySize {
+		return 0, fault.OverLimitf("line %d: a key is over %d bytes long", lineAt(p.text, at), maxKeySize)
+	}
+	e.keyStart, e.keySize = uint32(at), uint16(end-at)
+	if escapes {
+		e.hasEscapes = inKey
+	}
+	if at = skipSpace(p.text, end); p.byteAt(at) != ':' {
+		return 0, p.unexpected(at, "a colon")
+	}
+	return skipSpace(p.text, at+1), nil
+}
+
+// plain marks the bytes that a string can hold with no further look.
+var plain = func() (plain [256]bool) {
+	for b := ' '; b < utf8.RuneSelf; b++ {
+		plain[b] = b != '"' && b != '\\'
+	}
+	return plain
+}()
+
+func (p *parser) string(start int) (end int, escapes bool, err error) {
+	text := p.text
+	for at := start + 1; ; {
+		for at < len(text) && plain[text[at]] {
+			at++
+		}
+		switch b := p.byteAt(at); {
+		case b == '"':
+			return at + 1, escapes, nil
+		case b == '\\':
+			size := escapeSize(text[at:])
+			if size == 0 {
+				return 0, false, p.errorf(at, `%.2s is no JSON escape; write a backslash as \\`, text[at:])
+			}
+			at, escapes = at+size, true
+		case b >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(text[at:])
+			if r == utf8.RuneError && size == 1 {
+				return 0, false, p.errorf(at, "the text is not UTF-8; save the file with that encoding")
+			}
+			at += size
+		case at == len(text) || b == '\n' || b == '\r':
+			return 0, false, p.errorf(start, `a string has no closing quote on its line; write a line break as \n`)
+		default:
+			return 0, false, p.errorf(at, `a string holds a control character; write it as \u%04X`, b)
+		}
+	}
+}
+
+// escapeSize returns the length of the escape that text starts with, or 0 if it is none.
+func escapeSize(text string) int {
+	switch {
+	case len(text) >= 2 && strings.IndexByte(`"\/bfnrt`, text[1]) >= 0:
+		return 2
+	case len(text) >= 6 && text[1] == 'u' && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == "":
+		return 6
+	}
+	return 0
+}
+
+func (p *parser) word(at int, word string) (int, error) {
+	if !strings.HasPrefix(p.text[at:], word) {
+		return 0, p.unexpected(at, "a value")
+	}
+	return at + len(word), nil
+}
+
+func (p *parser) number(start int) (int, error) {
+	at := start
+	if p.byteAt(at) == '-' {
+		at++
+	}
+	end := p.digits(at)
+	sound := end > at && (p.text[at] != '0' || end == at+1)
+	if sound && p.byteAt(end) == '.' {
+		at, end = end+1, p.digits(end+1)
+		sound = end > at
+	}
+	if sound && p.byteAt(end)|0x20 == 'e' {
+		if at = end + 1; p.byteAt(at) == '+' || p.byteAt(at) == '-' {
+			at++
+		}
+		end = p.digits(at)
+		sound = end > at
+	}
+	if !sound {
+		return 0, p.unexpected(start, "a value")
+	}
+	return end, nil
+}
+
+func (p *parser) digits(at int) int {
+	for p.byteAt(at)-'0' <= 9 {
+		at++
+	}
+	return at
+}
