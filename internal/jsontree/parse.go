@@ -96,7 +96,7 @@ func (p *parser) value(at int, e entry, depth int) (end int, err error) {
 		e.kind = Number
 		end, err = p.number(at)
 	}
-	e.size, e.after = uint32(end-at), uint32(len(p.entries)+1)
+	e.end, e.after = uint32(end), uint32(len(p.entries)+1)
 	p.entries = append(p.entries, e)
 	return end, err
 }
@@ -109,7 +109,7 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 	p.entries = append(p.entries, e)
 	at := skipSpace(p.text, int(e.start)+1)
 	for p.byteAt(at) != closing {
-		if e.size > 0 {
+		if len(p.entries) > index+1 {
 			if at, err = p.comma(at, closing); err != nil {
 				return 0, err
 			}
@@ -124,9 +124,8 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 			return 0, err
 		}
 		at = skipSpace(p.text, at)
-		e.size++
 	}
-	e.after = uint32(len(p.entries))
+	e.end, e.after = uint32(at+1), uint32(len(p.entries))
 	p.entries[index] = e
 	return at + 1, nil
 }

@@ -3,6 +3,7 @@ package jsontree
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -19,13 +20,22 @@ func TestNodesKnowTheirPlace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for x := range root.Members("x") {
-		if x.Path() != "né.deep[1].x" || x.Line() != 3 || x.Text() != `😀\` {
-			t.Errorf("%s on line %d is %q", x.Path(), x.Line(), x.Text())
-		}
-		return
+	x := slices.Collect(root.All())[root.Count()-1]
+	if x.Path() != "né.deep[1].x" || x.Line() != 3 || x.Text() != `😀\` {
+		t.Errorf("%s on line %d is %q", x.Path(), x.Line(), x.Text())
 	}
-	t.Error("x was not found")
+}
+
+func TestSpellsIgnoresOnlySpaceBetweenTokens(t *testing.T) {
+	root, err := Parse("{\n  \"a\": [1, \"x y\"]\n}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for compact, want := range map[string]bool{`{"a":[1,"x y"]}`: true, `{"a":[1,"xy"]}`: false, `{"a":[1]}`: false, `{"a":[1,"x y"]`: false} {
+		if root.Spells(compact) != want {
+			t.Errorf("%s: want %t", compact, want)
+		}
+	}
 }
 
 func TestMistakesAreExplained(t *testing.T) {

@@ -37,8 +37,7 @@ type tree struct {
 }
 
 type entry struct {
-	start      uint32 // of the value in the text
-	size       uint32 // the bytes of a scalar, or the children of a container
+	start, end uint32 // of the value in the text
 	after      uint32 // the first entry that is not part of this value
 	keyStart   uint32
 	keySize    uint16
@@ -83,7 +82,7 @@ func (n Node) Text() string {
 		return ""
 	}
 	e := n.entry()
-	text := n.tree.text[e.start : e.start+e.size]
+	text := n.tree.text[e.start:e.end]
 	if kind == String {
 		return unquote(text, e.hasEscapes&inValue != 0)
 	}
@@ -99,12 +98,12 @@ func unquote(quoted string, hasEscapes bool) string {
 	return string(text)
 }
 
-// Len returns the number of elements or members.
-func (n Node) Len() int {
-	if n.Kind() < Array {
-		return 0
+// Len counts the elements or members.
+func (n Node) Len() (count int) {
+	for range n.Children() {
+		count++
 	}
-	return int(n.entry().size)
+	return count
 }
 
 // Children yields the elements or members.
@@ -120,16 +119,46 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
-// Members yields every member with the given key, at any depth, and the object that has it.
-func (n Node) Members(key string) iter.Seq2[Node, Node] {
-	return func(yield func(member, object Node) bool) {
-		for at := n.at; at < n.entry().after; at++ {
-			object := Node{n.tree, at}
-			if member := object.Get(key); member.Exists() && !yield(member, object) {
-				return
-			}
+// All yields the value and every value inside it, in the order of the text.
+func (n Node) All() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for at, end := n.at, n.entry().after; at < end && yield(Node{n.tree, at}); {
+			at++
 		}
 	}
+}
+
+// Index numbers the values of a document from 0, for tables with an entry per value.
+func (n Node) Index() int { return int(n.at) }
+
+// Count returns the number of values that All yields.
+func (n Node) Count() int { return int(n.entry().after - n.at) }
+
+// Source returns the value as the text spells it.
+func (n Node) Source() string {
+	e := n.entry()
+	return n.tree.text[e.start:e.end]
+}
+
+// Spells reports whether the value's text, but for white space between tokens, is compact.
+func (n Node) Spells(compact string) bool {
+	text := n.Source()
+	if len(text) <= len(compact) {
+		return text == compact
+	}
+	at, inString := 0, false
+	for i := range len(compact) {
+		b := compact[i]
+		if at < len(text) && text[at] != b && !inString {
+			at = skipSpace(text, at)
+		}
+		if at == len(text) || text[at] != b || b == '\\' && compact[i+1] == '"' {
+			return false
+		}
+		inString = inString != (b == '"')
+		at++
+	}
+	return at == len(text)
 }
 
 // Get returns the first member with the given key, or the zero Node.

@@ -7,6 +7,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -121,6 +122,20 @@ func (s *Set) class(name string, depth int) *Class {
 		}
 		return s.dumpClass(name, depth)
 	})
+}
+
+// ClassNames lists the classes of all layers, in order.
+func (s *Set) ClassNames() []string {
+	names := slices.Collect(maps.Keys(builtIn().blocks))
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(builtIn().blocks[name], "class") })
+	if s != nil {
+		names = slices.AppendSeq(names, maps.Keys(s.dump.classes))
+		for _, p := range s.packs {
+			names = slices.AppendSeq(names, maps.Keys(p.classes))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Enum returns the named enum or bitfield, or nil if no layer has it.

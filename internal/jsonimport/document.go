@@ -1,0 +1,155 @@
+package jsonimport
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/jsontree"
+)
+
+type node = jsontree.Node
+
+// document is a parsed JSON with its handles and buffers indexed.
+type document struct {
+	// data is the member that holds the resource.
+	data node
+	// handles and buffers hold, by id, the objects that have a HandleId or BufferId.
+	handles, buffers map[string]node
+	size             int
+	hashes           [hashReach + 1][]uint64
+}
+
+// nullHandle is the HandleRefId of a null handle that is stored.
+const nullHandle = "-1"
+
+func errorAt(n node, format string, args ...any) error {
+	return fault.Malformedf("%s: %s", placeOf(n), fmt.Sprintf(format, args...))
+}
+
+func placeOf(n node) string {
+	if path := n.Path(); path != "" {
+		return fmt.Sprintf("line %d, %s", n.Line(), path)
+	}
+	return fmt.Sprintf("line %d", n.Line())
+}
+
+func parseDocument(text string) (*document, error) {
+	root, err := jsontree.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkEnvelope(root); err != nil {
+		return nil, err
+	}
+	d := &document{data: root.Get("Data"), handles: map[string]node{}, buffers: map[string]node{}, size: root.Count()}
+	return d, d.index()
+}
+
+// checkEnvelope names the kinds of JSON that are mistaken for a resource's.
+func checkEnvelope(root node) error {
+	const reexport = "open the resource's own .json, or export it again with a current WolvenKit, and make the edit there"
+	header, data := root.Get("Header"), root.Get("Data")
+	switch {
+	case header.Get("MaterialJsonVersion").Exists() || root.Get("MaterialRepo").Exists():
+		return fault.Unsupportedf("this is a .Material.json, a by-product of exporting a mesh, and no resource; edit the materials in the mesh's .mesh.json")
+	case root.Get("Chunks").Exists():
+		return fault.Unsupportedf(`this JSON lists "Chunks", as WolvenKit did before 8.5, and cannot be read; %s`, reexport)
+	case !header.Exists() && (root.Get("WolvenKitVersion").Exists() || root.Get("WKitJsonVersion").Exists()):
+		return fault.Unsupportedf(`this JSON has no "Header" around its version, as in WolvenKit before 8.6, and cannot be read; %s`, reexport)
+	case header.Get("DataType").Text() == "CR2WFlat":
+		return fault.Unsupportedf("this JSON is in the flat form, which WolvenKit no longer writes; %s", reexport)
+	case !data.Get("RootChunk").Exists() && !data.Get("Version").Exists():
+		return fault.Malformedf(`this is not a resource's JSON: it has no "Data" with a "RootChunk"`)
+	}
+	if version := header.Get("WKitJsonVersion"); isNewer(version.Text()) {
+		return fault.Unsupportedf("%s: version %s of the JSON is newer than this xfmount, which reads up to 0.0.9", placeOf(version), version.Text())
+	}
+	return checkKeys(root, "the document", "Header", "Data")
+}
+
+func isNewer(version string) bool {
+	patch, early := strings.CutPrefix(version, "0.0.")
+	number, _ := strconv.Atoi(patch)
+	return version != "" && (!early || number > 9)
+}
+
+// index finds what references can point at. Pasting a block repeats its ids,
+// which does no harm as long as nothing refers to them.
+func (d *document) index() error {
+	type id struct{ kind, text string }
+	var references []node
+	repeated := map[id]node{}
+	for object := range d.data.All() {
+		if object.Kind() != jsontree.Object {
+			continue
+		}
+		var keys keyFilter
+		for member := range object.Children() {
+			key := member.Key()
+			if keys.repeats(key, member, object) {
+				return errorAt(member, "this key is there twice, also on line %d", object.Get(key).Line())
+			}
+			switch key {
+			case "HandleId", "BufferId":
+				if table := d.table(key); table[member.Text()].Exists() {
+					repeated[id{strings.TrimSuffix(key, "Id"), member.Text()}] = object
+				} else {
+					table[member.Text()] = object
+				}
+			case "HandleRefId", "BufferRefId":
+				references = append(references, member)
+			}
+		}
+	}
+	for _, reference := range references {
+		key, text := reference.Key(), reference.Text()
+		if twin, ok := repeated[id{strings.TrimSuffix(key, "RefId"), text}]; ok {
+			return errorAt(reference, "the id %s is ambiguous: lines %d and %d both define it; give one of them an unused id",
+				text, d.table(key)[text].Line(), twin.Line())
+		}
+	}
+	return nil
+}
+
+// keyFilter finds a repeated key, in most objects without allocating.
+type keyFilter struct {
+	bits  [16]uint64
+	looks int
+	seen  map[string]bool
+}
+
+func (f *keyFilter) repeats(key string, member, object node) bool {
+	if f.seen != nil {
+		repeats := f.seen[key]
+		f.seen[key] = true
+		return repeats
+	}
+	h := uint(len(key))
+	if len(key) > 0 {
+		h = ((h*31+uint(key[0]))*31+uint(key[len(key)/2]))*31 + uint(key[len(key)-1])
+	}
+	word, bit := &f.bits[h/64%uint(len(f.bits))], uint64(1)<<(h%64)
+	if *word&bit == 0 {
+		*word |= bit
+		return false
+	}
+	const affordableLooks = 8
+	if f.looks++; f.looks > affordableLooks {
+		f.seen = map[string]bool{}
+		for earlier := range object.Children() {
+			if earlier.Index() <= member.Index() {
+				f.seen[earlier.Key()] = true
+			}
+		}
+	}
+	return object.Get(key) != member
+}
+
+func (d *document) table(key string) map[string]node {
+	if strings.HasPrefix(key, "Handle") {
+		return d.handles
+	}
+	return d.buffers
+}

@@ -1,0 +1,229 @@
+// Package jsonimport turns WolvenKit's JSON, of any version, into a resource.
+//
+// With no original, Create builds every value from the schema's types. With one,
+// Patch compares the saved text with the text that was served, knowing nothing
+// of types, and builds only what differs. So what JSON does not show, and what
+// no schema knows, stays as it is.
+package jsonimport
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"xfmount/internal/cr2w"
+	"xfmount/internal/fault"
+	"xfmount/internal/jsonexport"
+	"xfmount/internal/jsontree"
+	"xfmount/internal/schema"
+)
+
+// Options holds what an import draws on. It may be left empty.
+type Options struct {
+	Types *schema.Set
+	// Names finds the depot path with a given hash. It may be nil.
+	Names func(hash uint64) (string, bool)
+	// Warn is told of input that has no effect or could not be checked. It may be nil.
+	Warn func(message string)
+}
+
+// importer is the state that the builders of one import share.
+type importer struct {
+	Options
+	stored   storedTypes
+	types    map[string]*cr2w.Type
+	classes  map[string]*schema.Class
+	defaults map[defaultKey]*cr2w.Value
+	// quiet is above 0 while values are made that the user did not write.
+	quiet    int
+	warnings []string
+	// ignored is an edit that can have no effect.
+	ignored node
+}
+
+func newImporter(o Options) *importer {
+	return &importer{Options: o, types: map[string]*cr2w.Type{}, classes: map[string]*schema.Class{}, defaults: map[defaultKey]*cr2w.Value{}}
+}
+
+// Create makes a resource from its JSON.
+func Create(saved []byte, o Options) (*cr2w.File, error) {
+	doc, err := parseSaved(saved)
+	if err != nil {
+		return nil, err
+	}
+	return newImporter(o).create(doc)
+}
+
+func (im *importer) create(doc *document) (*cr2w.File, error) {
+	b := im.builder(doc)
+	f := b.file(doc.data)
+	if b.err != nil {
+		return nil, b.err
+	}
+	im.report()
+	return f, nil
+}
+
+// Patch applies to current what distinguishes the saved JSON from that of the
+// closest of the served versions, or of current if there are none. The file is
+// nil if nothing changes. Overlaps tells that the edit overwrote a change made since.
+func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, overlaps bool, err error) {
+	doc, err := parseSaved(saved)
+	if err != nil {
+		return nil, false, err
+	}
+	im := newImporter(o)
+	now, err := im.open(current)
+	if err != nil {
+		im.warnings = append(im.warnings, fmt.Sprintf("the resource is made anew from the JSON, since it could not be read: %v", err))
+		f, err = im.create(doc)
+		return f, false, err
+	}
+	ours, err := im.closest(doc, now, served)
+	if err != nil || ours.root == nil {
+		return nil, false, err
+	}
+	var theirs *diff
+	if ours.base != now.doc {
+		theirs = newDiff(now.doc, ours.base)
+		theirs.counterparts = map[node]node{}
+		theirs.run()
+	}
+	p := im.patcher(ours, theirs, now.doc, now.file)
+	if !p.patch(ours.root) { // the root is of another class
+		f, err = im.create(doc)
+		return f, theirs != nil && theirs.root != nil, err
+	}
+	switch {
+	case p.err != nil:
+		return nil, false, p.err
+	case !p.edited && im.ignored.Exists():
+		return nil, false, errorAt(im.ignored, "this only shows what is stored elsewhere, so editing it has no effect")
+	case !p.edited:
+		return nil, false, nil
+	}
+	im.report()
+	return now.file, p.overlaps, nil
+}
+
+// version is a resource with its JSON.
+type version struct {
+	content []byte
+	file    *cr2w.File
+	doc     *document
+}
+
+func (im *importer) open(content []byte) (version, error) {
+	f, err := cr2w.Parse(content)
+	if err != nil {
+		return version{}, err
+	}
+	text, err := export(f, im.Options)
+	if err != nil {
+		return version{}, err
+	}
+	doc, err := parseDocument(asString(text))
+	return version{content, f, doc}, err
+}
+
+// export returns a resource's JSON as users get it.
+func export(f *cr2w.File, o Options) ([]byte, error) {
+	exported, err := jsonexport.Export(f, jsonexport.Options{Types: o.Types, Names: o.Names})
+	if err != nil {
+		return nil, err
+	}
+	return exported.Bytes()
+}
+
+// closest compares doc with the served version that it differs from least. The newest wins a tie.
+func (im *importer) closest(doc *document, now version, served [][]byte) (best *diff, err error) {
+	if len(served) == 0 {
+		served = [][]byte{now.content}
+	}
+	for _, content := range slices.Backward(served) {
+		base := now
+		if !bytes.Equal(content, now.content) {
+			if base, err = im.open(content); err != nil {
+				continue // it had no JSON that could have been served
+			}
+		}
+		if d := newDiff(doc, base.doc).run(); best == nil || d.size < best.size {
+			best = d
+		}
+		if best.root == nil {
+			break
+		}
+	}
+	if best == nil {
+		return nil, fmt.Errorf("the version that the JSON was made from cannot be read: %w", err)
+	}
+	return best, nil
+}
+
+func parseSaved(saved []byte) (*document, error) {
+	if len(saved) > jsontree.MaxSize {
+		return nil, fault.OverLimitf("the JSON is over %d MiB long", jsontree.MaxSize>>20)
+	}
+	text, _, err := transform.Append(unicode.BOMOverride(transform.Nop), make([]byte, 0, len(saved)), saved)
+	if err != nil {
+		return nil, fault.Malformedf("the file is not text: %w", err)
+	}
+	return parseDocument(asString(text))
+}
+
+// asString spares a copy of bytes that nothing else holds.
+func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+func (im *importer) typeOf(name string) *cr2w.Type {
+	t, ok := im.types[name]
+	if !ok {
+		t = cr2w.TypeOf(name)
+		im.types[name] = t
+	}
+	return t
+}
+
+func (im *importer) class(name string) *schema.Class {
+	c, ok := im.classes[name]
+	if !ok {
+		c = im.Types.Class(name)
+		im.classes[name] = c
+	}
+	return c
+}
+
+// declaredOrder lists a class's properties in the order of writing.
+func (im *importer) declaredOrder(class string) (order []string) {
+	if c := im.class(class); c != nil {
+		for _, p := range c.Properties {
+			order = append(order, p.Name)
+		}
+	}
+	return order
+}
+
+func (im *importer) pathOf(hash uint64) (string, bool) {
+	if path, ok := im.stored.paths[hash]; ok || im.Names == nil {
+		return path, ok
+	}
+	return im.Names(hash)
+}
+
+func (im *importer) warnf(n node, format string, args ...any) {
+	if im.quiet == 0 && im.Warn != nil && len(im.warnings) < maxWarnings {
+		im.warnings = append(im.warnings, errorAt(n, format, args...).Error())
+	}
+}
+
+// report passes the warnings on, once the import is known to succeed.
+func (im *importer) report() {
+	for _, warning := range im.warnings {
+		if im.Warn != nil {
+			im.Warn(warning)
+		}
+	}
+}
