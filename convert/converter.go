@@ -20,6 +20,8 @@ type Converter struct {
 	Names func(hash uint64) (string, bool)
 	// Level says how hard new buffers are compressed.
 	Level Level
+	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
+	AllLODs bool
 	// Warn is told what a user should know about a conversion that succeeded. It may be nil.
 	Warn func(message string)
 }

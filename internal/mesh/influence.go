@@ -1,0 +1,217 @@
+package mesh
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/gltf"
+)
+
+// influence is one bone's share in a vertex.
+type influence struct{ joint, weight float32 }
+
+// influences are a vertex's shares with a weight, each joint once.
+type influences []influence
+
+func (list influences) with(joints, weights vec) influences {
+	for k, weight := range weights {
+		if weight = usableWeight(weight); weight == 0 {
+			continue
+		}
+		if i := list.index(joints[k]); i >= 0 {
+			list[i].weight += weight
+		} else {
+			list = append(list, influence{joints[k], weight})
+		}
+	}
+	return list
+}
+
+func (list influences) index(joint float32) int {
+	return slices.IndexFunc(list, func(in influence) bool { return in.joint == joint })
+}
+
+// strongest keeps the count largest shares, largest first, and makes them add up to 1.
+func (list influences) strongest(count int) influences {
+	slices.SortStableFunc(list, func(a, b influence) int { return cmp.Compare(b.weight, a.weight) })
+	list = list[:min(count, len(list))]
+	var sum float32
+	for _, in := range list {
+		sum += in.weight
+	}
+	for i := range list {
+		list[i].weight /= sum
+	}
+	return list
+}
+
+// distance is the largest difference between two vertices in any bone's weight.
+func (list influences) distance(other influences) (largest float32) {
+	for _, in := range list {
+		if i := other.index(in.joint); i >= 0 {
+			in.weight -= other[i].weight
+		}
+		largest = max(largest, abs(in.weight))
+	}
+	for _, in := range other {
+		if list.index(in.joint) < 0 {
+			largest = max(largest, in.weight)
+		}
+	}
+	return largest
+}
+
+// distanceFromCut is distance for a list that may be the four strongest shares of all, which
+// is what Blender exports unless told otherwise. Of equal shares it may have dropped any.
+func (list influences) distanceFromCut(all influences) float32 {
+	all = all.strongest(len(all))
+	weakestKept := all[3].weight
+	cut := slices.DeleteFunc(all, func(in influence) bool { return in.weight <= weakestKept && list.index(in.joint) < 0 })
+	if len(cut) != 4 {
+		return 1
+	}
+	return list.distance(cut.strongest(4))
+}
+
+// influences appends a vertex's shares to list.
+func (s *submesh) influences(list influences, vertex int) influences {
+	for set := joints0; set <= joints1 && s.has(set); set += joints1 - joints0 {
+		list = list.with(s.values[set][vertex], s.values[set+1][vertex])
+	}
+	return list
+}
+
+// setInfluences fills the skin attributes from the shares that each vertex has.
+func (s *submesh) setInfluences(wide bool, shares func(room influences, vertex int) influences) error {
+	last := weights0
+	if wide {
+		last = weights1
+	}
+	for a := joints0; a <= last; a++ {
+		s.values[a] = make([]vec, s.vertexCount())
+	}
+	var list influences
+	for vertex := range s.vertexCount() {
+		if list = shares(list[:0], vertex).strongest(maxInfluences); len(list) == 0 {
+			return errUnweighted
+		}
+		for i, in := range list {
+			set := joints0 + attribute(i/4)*(joints1-joints0)
+			s.values[set][vertex][i%4], s.values[set+1][vertex][i%4] = in.joint, in.weight
+		}
+	}
+	return nil
+}
+
+var errUnweighted = fault.Malformedf("some vertices have no bone weights: paint or transfer weights onto them (in Blender, Select All by Trait > Ungrouped Vertices finds them)")
+
+// neutralBone is the joint that Blender invents for vertices without weights.
+const neutralBone = "neutral_bone"
+
+// roundWeights makes a vertex's weights whole 255ths that add up to 1. The largest, which is first, takes the remainder.
+func (s *submesh) roundWeights(vertex int) {
+	remainder := int32(255)
+	for set := weights0; set <= weights1 && s.has(set); set += weights1 - weights0 {
+		for k, weight := range s.values[set][vertex] {
+			stored := round(weight * 255)
+			s.values[set][vertex][k], remainder = float32(stored)/255, remainder-stored
+		}
+	}
+	s.values[weights0][vertex][0] += float32(remainder) / 255
+}
+
+func (r *glbReader) readSkin(s *submesh, p gltf.Primitive, skin int) error {
+	numbers, err := r.jointNumbers(skin)
+	if err != nil {
+		return err
+	}
+	var sets [][2][]vec
+	for n := range maxInfluenceSets {
+		joints, jointsErr := r.read(p.Attributes, fmt.Sprint("JOINTS_", n), s.vertexCount())
+		weights, weightsErr := r.read(p.Attributes, fmt.Sprint("WEIGHTS_", n), s.vertexCount())
+		if err := cmp.Or(jointsErr, weightsErr); err != nil {
+			return err
+		}
+		if joints == nil || weights == nil {
+			break
+		}
+		if err := renumberJoints(joints, weights, numbers); err != nil {
+			return err
+		}
+		sets = append(sets, [2][]vec{joints, weights})
+	}
+	return s.setInfluences(len(sets) > 1, func(list influences, vertex int) influences {
+		for _, set := range sets {
+			list = list.with(set[0][vertex], set[1][vertex])
+		}
+		return list
+	})
+}
+
+// renumberJoints replaces each joint that has a weight by its entry in numbers, and the others by 0.
+func renumberJoints(joints, weights []vec, numbers []int) error {
+	for vertex := range joints {
+		for k, joint := range joints[vertex] {
+			switch {
+			case !(weights[vertex][k] > 0):
+				joints[vertex][k] = 0
+			case joint < 0 || joint >= float32(len(numbers)):
+				return fault.Malformedf("vertex %d is bound to bone %g of %d", vertex, joint, len(numbers))
+			default:
+				joints[vertex][k] = float32(numbers[int(joint)])
+			}
+		}
+	}
+	return nil
+}
+
+// jointNumbers returns where a skin's joints are in r.joints, adding those that are new.
+func (r *glbReader) jointNumbers(index int) ([]int, error) {
+	if numbers, ok := r.skins[index]; ok {
+		return numbers, nil
+	}
+	skin := r.glb.Skins[index]
+	var inverseBinds []float32
+	if skin.InverseBindMatrices != nil {
+		var err error
+		if inverseBinds, err = r.glb.Floats(*skin.InverseBindMatrices); err != nil {
+			return nil, err
+		}
+	}
+	numbers, names := make([]int, len(skin.Joints)), nameCounter{}
+	for i, node := range skin.Joints {
+		name := r.glb.Nodes[node].Name
+		key := names.distinct(name)
+		number, known := r.jointOfName[key]
+		if !known {
+			if len(r.joints) == maxBones {
+				return nil, fault.OverLimitf("the GLB has more than %d bones", maxBones)
+			}
+			inverseBind, _ := r.glb.World(node).Inverse()
+			if len(inverseBinds) >= 16*(i+1) {
+				for k, f := range inverseBinds[16*i:][:16] {
+					inverseBind[k] = float64(f)
+				}
+			}
+			joint, _ := boneFrom(key, inverseBind)
+			number = gltf.Append(&r.joints, joint)
+			r.jointOfName[key] = number
+		}
+		numbers[i] = number
+	}
+	r.skins[index] = numbers
+	return numbers, nil
+}
+
+// nameCounter tells repeated names apart as Blender does: a, a.001, a.002.
+type nameCounter map[string]int
+
+func (c nameCounter) distinct(name string) string {
+	seen := c[name]
+	if c[name]++; seen == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s.%03d", name, seen)
+}
