@@ -247,22 +247,41 @@ func (c *comparison) extents() (before, after extent) {
 // covers tells whether b holds other along an axis, give or take half a stored step.
 func (b *box) covers(other box, axis int) bool {
 	slack := (b.high[axis]-b.low[axis])/(4*math.MaxInt16) + max(abs(b.low[axis]), abs(b.high[axis]))*0x1p-22
-	return !b.isEmpty() && other.low[axis] >= b.low[axis]-slack && other.high[axis] <= b.high[axis]+slack
+	return other.low[axis] >= b.low[axis]-slack && other.high[axis] <= b.high[axis]+slack
 }
 
-// chooseGrid keeps the old scale and offset of each axis on which the new geometry fits, so
-// that unmoved vertices keep their bits. If all have moved, a much smaller mesh gets a finer grid.
+// chooseGrid lets as many vertices as it can keep their bits: by keeping the scale and offset of each
+// axis on which the new geometry fits or, if all of it has moved, by stretching them along with it.
 func (c *comparison) chooseGrid(before, after extent) grid {
-	g, room := c.grid, box{c.grid.offset.sub(c.grid.scale), c.grid.offset.add(c.grid.scale)}
 	anyUnmoved := slices.ContainsFunc(c.pairs, func(p *pair) bool {
 		return slices.ContainsFunc(p.differences, func(d attributeSet) bool { return d&position.bit() == 0 })
 	})
+	g, stretched := c.grid, c.grid.stretch(before.vertices, after.vertices)
 	for axis := range 3 {
 		low, high := after.morphed.low[axis]/2, after.morphed.high[axis]/2
-		fits := room.covers(after.morphed, axis) || room.covers(after.vertices, axis) && before.morphed.covers(after.morphed, axis)
-		if !fits || !g.scale.isFinite() || !anyUnmoved && high-low < g.scale[axis]/4 {
+		switch {
+		case anyUnmoved && c.grid.holds(after.morphed, axis):
+		case anyUnmoved && c.grid.holds(after.vertices, axis) && before.morphed.covers(after.morphed, axis):
+		case stretched.holds(after.morphed, axis) && stretched.scale[axis] <= 4*(high-low):
+			g.scale[axis], g.offset[axis] = stretched.scale[axis], stretched.offset[axis]
+		default:
 			g.scale[axis], g.offset[axis] = high-low, high+low
 		}
+	}
+	return g
+}
+
+func (g grid) holds(b box, axis int) bool {
+	room := box{g.offset.sub(g.scale), g.offset.add(g.scale)}
+	return isFinite(room.high[axis]-room.low[axis]) && room.covers(b, axis)
+}
+
+// stretch moves the grid in the way that takes one box to another.
+func (g grid) stretch(from, to box) grid {
+	for axis := range 3 {
+		factor := (float64(to.high[axis]) - float64(to.low[axis])) / (float64(from.high[axis]) - float64(from.low[axis]))
+		g.scale[axis] = float32(float64(g.scale[axis]) * factor)
+		g.offset[axis] = float32(float64(to.low[axis]) + (float64(g.offset[axis])-float64(from.low[axis]))*factor)
 	}
 	return g
 }
