@@ -59,6 +59,9 @@ func (f *FS) finishSaves() {
 			}
 			events = append(events, f.familyEvents(h.path, op)...)
 		}
+		f.mu.Lock()
+		events, f.lateEvents = append(events, f.lateEvents...), nil
+		f.mu.Unlock()
 		f.emit(events)
 		if f.options.PackOnSave {
 			if _, err := f.pack(f.ctx, nil, keepOverlay); err != nil && !errors.Is(err, context.Canceled) {

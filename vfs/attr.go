@@ -90,12 +90,12 @@ func (f *FS) exactAttr(p *place, size int64) Attr {
 
 func (f *FS) attr(p *place) Attr {
 	a := Attr{
-		Path: p.path, Size: p.current.size, ModTime: p.current.modTime, Version: p.current.id,
+		Path: p.path, Size: p.current.size, Estimated: p.current.estimated, ModTime: p.current.modTime, Version: p.current.id,
 		Origin: p.origin, Vanished: p.vanished,
 	}
 	switch p.kind {
 	case folder:
-		a.IsDir, a.Size, a.ModTime, a.Version = true, 0, p.dirTime, 0
+		a.IsDir, a.Size, a.Estimated, a.ModTime, a.Version = true, 0, false, p.dirTime, 0
 		return a
 	case statusReport:
 		text := f.report(p.path)
@@ -110,7 +110,7 @@ func (f *FS) attr(p *place) Attr {
 		a.Kind, a.Version = p.link.Kind, f.siblingKey(p)
 		a.Volatile = f.store != nil && (p.link.UsesOthers || p.link.Parts != nil)
 		size, known := f.sizes.Get(a.Version)
-		if a.Size = size; !known {
+		if a.Size, a.Estimated = size, false; !known {
 			a.Size, a.Estimated = estimateFactor*p.current.size+estimateFloor, true
 		}
 	}

@@ -43,10 +43,12 @@ type Description struct {
 // Entry describes a resource or a folder of a back end.
 type Entry struct {
 	// Path is the true path, which for an alias differs from the one asked for.
-	Path    string
-	IsDir   bool
-	Size    int64
-	ModTime time.Time
+	Path  string
+	IsDir bool
+	Size  int64
+	// Estimated is set if Size is a guess. Only List may guess, and never 0.
+	Estimated bool
+	ModTime   time.Time
 	// Version differs between any two contents of this path, also across processes.
 	Version uint64
 	// Unlisted is set if the entry opens by name but is not in its folder's listing.

@@ -101,6 +101,7 @@ func (c *change) reset(h *history) error {
 		h.deleted, h.origin, h.shelved, h.result = false, nil, nil, version{}
 		h.edited, h.packed = len(h.files) > 0, true
 		h.setEdits(nil)
+		f.dropCompanions(h)
 		clear(h.hidden)
 	})
 }

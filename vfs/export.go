@@ -118,6 +118,9 @@ func (e loudEnv) Warn(message string) { e.tree.trouble.warn(e.subject, message) 
 
 func (e loudEnv) OpenResource(name string) (r Resource, err error) {
 	f := e.tree
+	if e.wait {
+		f.settleSuppliers()
+	}
 	for range maxRetries {
 		p := f.find(depotPath(name))
 		if p.unsettled {

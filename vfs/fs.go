@@ -88,14 +88,17 @@ type FS struct {
 	packing  sync.RWMutex // held while the back end rewrites its target
 	packs    atomic.Uint64
 
-	mu        sync.RWMutex
-	store     *overlay.Store
-	written   map[*overlay.Node]*written
-	histories historyIndex
-	ghosts    map[string]place
-	open      map[string][]*File // by the key of their name
-	setAside  []KeptFile         // since the last pack
-	lastPack  *Report
+	mu         sync.RWMutex
+	store      *overlay.Store
+	written    map[*overlay.Node]*written
+	histories  historyIndex
+	supplies   map[string]supply // by key
+	suppliers  map[*history]bool // those with a waiting import that may have companions
+	lateEvents []Event           // of imports, which cannot tell the watchers themselves
+	ghosts     map[string]place
+	open       map[string][]*File // by the key of their name
+	setAside   []KeptFile         // since the last pack
+	lastPack   *Report
 }
 
 // New returns the tree of a back end.

@@ -33,6 +33,9 @@ type history struct {
 	resultOf uint64
 	replayed bool
 
+	companions companions // as they were before the edits
+	shown      companions // as they are after them
+
 	files   map[string]*written // saved siblings, by link.key
 	shelved []*edit             // dropped with the resource, and back if it returns in this burst
 
@@ -56,11 +59,19 @@ type edit struct {
 	time  time.Time
 	burst atomic.Uint64 // as in written
 
-	input   uint64        // stands for what it was last applied to
-	output  *overlay.Blob // nil if it changed nothing
+	input uint64 // stands for what it was last applied to
+	outcome
+}
+
+// outcome is what an import gave.
+type outcome struct {
+	output  *overlay.Blob // nil if the resource stayed as it was
+	others  companions
 	overlap bool
 	failure error
 }
+
+func (o outcome) changesNothing() bool { return o.output == nil && len(o.others) == 0 }
 
 // historyIndex holds histories by the keys of their folder and of their path. It needs mu.
 type historyIndex map[string]map[string]*history
@@ -105,9 +116,13 @@ func (f *FS) editedHistories() (all []*history) {
 // applyTo adds the imports to a place that has its base. It needs mu.
 func (h *history) applyTo(p *place) {
 	maker := "" // the sibling that makes the resource where there is no base
+	p.unsettled = len(h.companions) > 0 && !h.replayed
 	if len(h.edits) > 0 {
 		p.current, p.unlisted, maker = h.result, false, h.edits[0].link.path()
 		p.unsettled = !h.replayed || h.resultOf != p.base.id
+		if h.resultOf != p.base.id && p.base.file != nil {
+			p.current = p.base // closer to what it will be than the result of another base
+		}
 	}
 	for _, w := range h.files {
 		if w.link.Import != nil && w.importable() {
@@ -140,7 +155,7 @@ func (h *history) setEdits(edits []*edit) { h.edits, h.replayed = edits, false }
 // persist stores a history. It needs the history's lock.
 func (f *FS) persist(h *history) error {
 	f.mu.RLock()
-	r := overlay.Record{Path: h.path, Deleted: h.deleted, Origin: h.origin}
+	r := overlay.Record{Path: h.path, Deleted: h.deleted, Origin: h.origin, Companions: h.companions}
 	if h.edited {
 		r.Served = maps.Clone(h.served)
 	}

@@ -71,6 +71,11 @@ func (f *FS) settle(h *history) {
 
 // settleLocked imports the saves that are waiting, and brings the result up to date.
 func (f *FS) settleLocked(h *history) {
+	defer func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		delete(f.suppliers, h)
+	}()
 	p := f.find(h.path)
 	f.mu.RLock()
 	waiting := slices.DeleteFunc(h.savedFiles(), func(w *written) bool { return !w.importable() })
@@ -92,7 +97,7 @@ func (f *FS) settleLocked(h *history) {
 			im.importFile(w)
 		}
 	}
-	result := im.replay(h.edits)
+	result, others := im.replay(h.edits)
 	for _, e := range h.edits {
 		if e.failure != nil {
 			f.trouble.fail(e.link.path(), 0, importing, e.failure)
@@ -100,6 +105,7 @@ func (f *FS) settleLocked(h *history) {
 	}
 	f.mu.Lock()
 	h.result, h.resultOf, h.replayed = result, p.base.id, true
+	f.showCompanions(h, others, result.modTime)
 	f.mu.Unlock()
 	for _, w := range waiting {
 		if w.link.Import == nil {
@@ -165,7 +171,7 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 	if im.replay(edits[:at+1]); e.failure != nil {
 		return e.failure
 	}
-	if e.output == nil {
+	if e.changesNothing() {
 		edits = slices.Delete(edits, at, at+1)
 	} else if e.overlap {
 		if err := im.keepOverwritten(edits[:at]); err != nil {
@@ -175,7 +181,7 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 	if err := f.update(h, func() { h.setEdits(edits) }); err != nil {
 		return err
 	}
-	if e.output != nil {
+	if !e.changesNothing() {
 		slog.Info("imported", "file", w.node.Path(), "into", path.Base(h.path))
 	}
 	return nil
@@ -252,8 +258,9 @@ func (im *importer) keepOverwritten(earlier []*edit) error {
 }
 
 // replay returns the base with edits applied. It imports only those whose input has changed.
-func (im *importer) replay(edits []*edit) version {
+func (im *importer) replay(edits []*edit) (result version, others companions) {
 	result, current := im.base, im.baseBlob
+	var changed companions
 	for _, e := range edits {
 		from := e.from
 		// A resource that the user wrote is the base of the siblings written with it.
@@ -262,16 +269,17 @@ func (im *importer) replay(edits []*edit) version {
 		}
 		input := digest("", blobID(current), blobID(im.baseBlob))
 		if im.baseErr != nil {
-			e.input, e.output, e.failure = 0, nil, im.baseErr
+			e.input, e.outcome = 0, outcome{failure: im.baseErr}
 		} else if e.input != input || isTransient(e) {
-			e.input = input
-			e.output, e.overlap, e.failure = im.apply(e, current, from)
+			out, err := im.apply(e, current, from, im.history.companions.with(changed))
+			out.failure = err
+			e.input, e.outcome = input, out
 		}
-		if e.output != nil {
+		if changed = changed.with(e.others); e.output != nil {
 			result, current = blobVersion(e.output, e.time), e.output
 		}
 	}
-	return result
+	return result, im.history.companions.with(changed)
 }
 
 func blobID(b *overlay.Blob) uint64 {
@@ -293,14 +301,14 @@ func isDiskError(err error) bool {
 	return ok
 }
 
-func (im *importer) apply(e *edit, current *overlay.Blob, from []*overlay.Blob) (_ *overlay.Blob, overlap bool, err error) {
+func (im *importer) apply(e *edit, current *overlay.Blob, from []*overlay.Blob, others companions) (out outcome, err error) {
 	defer fault.Recover(&err)
 	f := im.tree
 	if current == nil && !e.link.Creates {
-		return nil, false, fmt.Errorf("there is no %s to import it into, and this kind of file cannot make one: copy a resource to that name first",
+		return out, fmt.Errorf("there is no %s to import it into, and this kind of file cannot make one: copy a resource to that name first",
 			path.Base(e.link.resource))
 	}
-	in := Edit{Path: e.link.resource, Part: e.link.part, Env: loudEnv{tree: f, subject: e.link.path()}}
+	in := Edit{Path: e.link.resource, Part: e.link.part, Env: companionEnv{loudEnv{tree: f, subject: e.link.path()}, f, others}}
 	load := func(b *overlay.Blob) (data []byte) {
 		if b == current && in.Current != nil {
 			return in.Current
@@ -318,18 +326,23 @@ func (im *importer) apply(e *edit, current *overlay.Blob, from []*overlay.Blob) 
 		}
 	}
 	if err != nil {
-		return nil, false, err
+		return out, err
 	}
 	f.imports.Add(1)
-	out, err := e.link.Import(in)
-	if err != nil || out.Resource == nil {
-		return nil, false, err
+	result, err := e.link.Import(in)
+	if err != nil {
+		return out, err
 	}
-	blob, err := f.store.Put(bytes.NewReader(out.Resource))
-	if err != nil || blob == current {
-		return nil, false, err
+	if result.Resource != nil && !bytes.Equal(result.Resource, in.Current) {
+		if out.output, err = f.store.Put(bytes.NewReader(result.Resource)); err != nil {
+			return outcome{}, err
+		}
 	}
-	return blob, out.Overlaps, nil
+	if out.others, err = im.storeCompanions(result.Others); err != nil {
+		return outcome{}, err
+	}
+	out.overlap = result.Overlaps
+	return out, nil
 }
 
 // compareFile settles a sibling of a kind that cannot be imported. It is no edit,

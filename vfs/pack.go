@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -122,25 +123,33 @@ func (f *FS) retryFailures() {
 // packPlan is the edits that a pack takes.
 type packPlan struct {
 	covered []*history // the target will hold their present state
-	changed []*history // of those, the ones that it does not hold yet, in the order of changes
+	changed []*history // of those, the ones that it does not hold yet
 	changes []Change
 }
 
 func (f *FS) planPack() (plan packPlan, _ error) {
+	planned := map[string]bool{} // a companion may have edits of its own too
 	for _, h := range f.editedHistories() {
 		p := f.find(h.path)
 		f.mu.RLock()
 		skip := h.packed && !p.unsettled || p.file != nil && p.file.dirty
+		names := append(slices.Sorted(maps.Keys(h.shown)), h.path)
 		f.mu.RUnlock()
 		if skip {
 			continue
 		}
-		change, err := f.changeFor(p)
-		if err != nil {
-			return plan, pathError("pack", h.path, err)
+		before := len(plan.changes)
+		for _, name := range names {
+			change, err := f.changeFor(f.find(name))
+			if err != nil {
+				return plan, pathError("pack", name, err)
+			}
+			if key := overlay.Key(name); change != nil && !planned[key] {
+				planned[key], plan.changes = true, append(plan.changes, *change)
+			}
 		}
-		if plan.covered = append(plan.covered, h); change != nil {
-			plan.changed, plan.changes = append(plan.changed, h), append(plan.changes, *change)
+		if plan.covered = append(plan.covered, h); len(plan.changes) > before {
+			plan.changed = append(plan.changed, h)
 		}
 	}
 	return plan, nil
@@ -151,7 +160,7 @@ func (f *FS) changeFor(p place) (*Change, error) {
 	entry, inSource := f.backend.Lookup(p.path)
 	inSource = inSource && !entry.IsDir
 	if p.kind != resource || !p.current.exists() {
-		if inSource && p.history.deleted {
+		if inSource && p.history != nil && p.history.deleted {
 			return &Change{Path: entry.Path}, nil
 		}
 		return nil, nil

@@ -70,6 +70,11 @@ func (f *FS) merge(entry Entry, inSource bool) place {
 	default:
 		p.kind, p.base, p.unlisted = resource, sourceVersion(entry), entry.Unlisted
 	}
+	if len(f.supplies) > 0 && (h == nil || !h.deleted) {
+		if s, ok := f.supplies[overlay.Key(p.path)]; ok {
+			p.kind, p.base = resource, s.version
+		}
+	}
 	if node := f.store.Lookup(p.path); node != nil {
 		if !node.IsDir() || p.kind != folder {
 			p.path, p.dirTime = node.Path(), node.Info().ModTime
@@ -114,6 +119,7 @@ func (f *FS) resolve(name string) (place, error) {
 
 // resolveSettled is resolve after any imports that the name's content waits for.
 func (f *FS) resolveSettled(name string) (place, error) {
+	f.settleSuppliers()
 	p, err := f.resolve(name)
 	if err != nil || !p.unsettled || p.kind == folder {
 		return p, err

@@ -3,6 +3,7 @@ package vfs
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"xfmount/internal/overlay"
 )
@@ -43,7 +44,9 @@ func (c *change) rebase(h *history) error {
 	}
 	f.trouble.clearAll(f.familyEvents(h.path, Changed))
 	err := f.update(h, func() {
-		h.setEdits(staying)
+		if h.setEdits(staying); len(staying) == 0 {
+			f.dropCompanions(h)
+		}
 		h.origin, h.shelved = nil, nil
 		clear(h.hidden)
 		delete(f.ghosts, overlay.Key(h.path))
@@ -62,7 +65,7 @@ func (c *change) claimSiblings(h *history) error {
 	for l := range f.table.linksOf(f.glanceAt(&p)) {
 		for _, node := range slices.Collect(filesUnder(f.store.Lookup(l.path()))) {
 			w := f.written[node]
-			if w.isResource || w.link != nil && f.histories.get(w.link.resource) == h {
+			if w.isResource || w.link != nil && strings.EqualFold(w.link.resource, h.path) {
 				continue
 			}
 			if err := c.withdraw(w); err != nil {

@@ -169,6 +169,7 @@ func (c *change) dropResource(name string, fate saves, move func(*written) error
 		}
 		h.deleted, h.origin = p.inSource, nil
 		h.setEdits(nil)
+		f.dropCompanions(h)
 		f.ghosts[overlay.Key(name)] = ghost
 	})
 	if err != nil || p.file == nil {

@@ -20,6 +20,7 @@ func (f *FS) openOverlay(packer Packer) (err error) {
 	f.packer = packer
 	f.activity.wake = make(chan struct{}, 1)
 	f.written, f.histories = map[*overlay.Node]*written{}, historyIndex{}
+	f.supplies, f.suppliers = map[string]supply{}, map[*history]bool{}
 	f.ghosts, f.open = map[string]place{}, map[string][]*File{}
 	if err := errors.Join(f.resumeRecords(), f.resumeFiles()); err != nil {
 		return errors.Join(fmt.Errorf("overlay %s: %w", f.store.Dir(), err), f.store.Close())
@@ -35,7 +36,10 @@ func (f *FS) openOverlay(packer Packer) (err error) {
 func (f *FS) resumeRecords() error {
 	for _, r := range f.store.Records() {
 		h := f.histories.add(r.Path)
-		h.edited, h.deleted, h.origin = true, r.Deleted, r.Origin
+		h.edited, h.deleted, h.origin, h.companions = true, r.Deleted, r.Origin, r.Companions
+		if len(r.Companions) > 0 {
+			f.suppliers[h] = true
+		}
 		for key, versions := range r.Served {
 			h.served[key] = versions
 		}

@@ -56,8 +56,10 @@ type Edit struct {
 
 // Result is the outcome of an Edit.
 type Result struct {
-	// Resource is the patched resource, or nil if the edit changes nothing.
+	// Resource is the patched resource, or nil if the edit leaves it as it is.
 	Resource []byte
+	// Others are further resources that the edit replaces, by path. It needs UsesOthers.
+	Others map[string][]byte
 	// Overlaps is set if the edit overwrote a change made since the file was served.
 	Overlaps bool
 }

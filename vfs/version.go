@@ -17,9 +17,10 @@ var errChanged = errors.New("the file changed while it was being read")
 
 // version is one content of a resource. The zero value stands for no resource.
 type version struct {
-	id      uint64
-	size    int64
-	modTime time.Time
+	id        uint64
+	size      int64
+	estimated bool // only in a listing
+	modTime   time.Time
 
 	// One of these holds the bytes.
 	source string // a path of the back end
@@ -30,7 +31,7 @@ type version struct {
 func (v version) exists() bool { return v.source != "" || v.file != nil || v.blob != nil }
 
 func sourceVersion(e Entry) version {
-	return version{id: digest(e.Path, e.Version), size: e.Size, modTime: e.ModTime, source: e.Path}
+	return version{id: digest(e.Path, e.Version), size: e.Size, estimated: e.Estimated, modTime: e.ModTime, source: e.Path}
 }
 
 func blobVersion(b *overlay.Blob, modTime time.Time) version {

@@ -198,6 +198,9 @@ func (f *FS) assign(w *written, r role) {
 		w.pending, w.order, w.burst = true, w.node.Info().Serial, f.activity.burst.Load()
 		h := f.histories.add(r.link.resource)
 		h.files[r.link.key()] = w
+		if r.link.UsesOthers && r.link.Import != nil && !w.dirty {
+			f.suppliers[h] = true
+		}
 	}
 }
 

@@ -19,6 +19,8 @@ type Record struct {
 	Deleted bool
 	// Origin is what Imports apply to, once a pack has put their result into the target.
 	Origin *Blob
+	// Companions are the other resources that Imports replace, as they were before.
+	Companions map[string]*Blob
 	// Imports are the saved siblings that make up the resource, in the order they apply.
 	Imports []Import
 	// Served lists, per sibling, the versions of the resource that it was read from.
@@ -36,11 +38,12 @@ type Import struct {
 }
 
 type storedRecord struct {
-	Path    string              `json:"path"`
-	Deleted bool                `json:"deleted,omitempty"`
-	Origin  string              `json:"origin,omitempty"`
-	Imports []storedImport      `json:"imports,omitempty"`
-	Served  map[string][]string `json:"served,omitempty"`
+	Path       string              `json:"path"`
+	Deleted    bool                `json:"deleted,omitempty"`
+	Origin     string              `json:"origin,omitempty"`
+	Companions map[string]string   `json:"companions,omitempty"`
+	Imports    []storedImport      `json:"imports,omitempty"`
+	Served     map[string][]string `json:"served,omitempty"`
 }
 
 type storedImport struct {
@@ -66,7 +69,7 @@ func (s *Store) Save(r Record) error {
 	_, stored := s.recorded[key]
 	s.mu.Unlock()
 
-	empty := !r.Deleted && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0
+	empty := !r.Deleted && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0 && len(r.Companions) == 0
 	var err error
 	if !empty {
 		err = s.writeRecord(file, r)
@@ -86,7 +89,10 @@ func (s *Store) Save(r Record) error {
 }
 
 func (s *Store) writeRecord(file string, r Record) error {
-	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Origin: r.Origin.name(), Served: map[string][]string{}}
+	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Origin: r.Origin.name(), Served: map[string][]string{}, Companions: map[string]string{}}
+	for path, b := range r.Companions {
+		out.Companions[path] = b.name()
+	}
 	for _, i := range r.Imports {
 		out.Imports = append(out.Imports, storedImport{i.Sibling, i.Saved.name(), blobNames(i.From), i.Time})
 	}
@@ -108,7 +114,7 @@ func blobNames(blobs []*Blob) (names []string) {
 }
 
 func (r Record) blobs() []*Blob {
-	all := []*Blob{r.Origin}
+	all := slices.AppendSeq([]*Blob{r.Origin}, maps.Values(r.Companions))
 	for _, i := range r.Imports {
 		all = append(append(all, i.Saved), i.From...)
 	}
@@ -153,7 +159,10 @@ func (s *Store) parseRecord(data []byte) (Record, error) {
 		failure = errors.Join(failure, err)
 		return b
 	}
-	r := Record{Path: in.Path, Deleted: in.Deleted, Served: map[string][]*Blob{}}
+	r := Record{Path: in.Path, Deleted: in.Deleted, Served: map[string][]*Blob{}, Companions: map[string]*Blob{}}
+	for path, name := range in.Companions {
+		r.Companions[path] = open(name)
+	}
 	if in.Origin != "" {
 		r.Origin = open(in.Origin)
 	}

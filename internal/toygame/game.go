@@ -8,6 +8,7 @@
 //	a.info          read-only; the "pixels" of the resource that the field "uses" names
 //	a_layers/N.png  "PNG " and the field "layer:N", if it has such fields; can be saved over
 //
+// A resource a.tune has a.wav, which is the resource that its field "sound" names, both ways.
 // Files that end in ".wem" are resources too, of any content and with no siblings.
 package toygame
 

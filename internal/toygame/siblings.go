@@ -58,6 +58,7 @@ func (g *Game) Siblings() []vfs.Sibling {
 		{Kind: "png", From: ".toy", To: ".png", Export: export(pixels.export), Import: merge(pixels.parse), Creates: true},
 		{Kind: "glb", From: ".toy", To: ".glb", Export: export(shape.export), Import: merge(shape.parse)},
 		{Kind: "info", From: ".toy", To: ".info", Export: exportInfo, UsesOthers: true},
+		{Kind: "wav", From: ".tune", To: ".wav", Export: exportSound, Import: importSound, UsesOthers: true},
 		{Kind: "png", From: ".toy", To: "_layers", Applies: hasLayers, Parts: layers, Export: export(layer.export), Import: merge(layer.parse)},
 	}
 }
@@ -134,6 +135,30 @@ func exportInfo(r vfs.Resource, _ string) (vfs.Content, error) {
 	}
 	fields, err = read(other)
 	return strings.NewReader("uses " + fields["pixels"]), err
+}
+
+func exportSound(r vfs.Resource, _ string) (vfs.Content, error) {
+	fields, err := read(r)
+	if err != nil {
+		return nil, err
+	}
+	return r.OpenResource(fields["sound"])
+}
+
+func importSound(e vfs.Edit) (result vfs.Result, _ error) {
+	fields, err := Parse(e.Current)
+	if err != nil {
+		return result, err
+	}
+	sound, err := e.OpenResource(fields["sound"])
+	if err != nil {
+		return result, err
+	}
+	old, err := readAll(sound)
+	if !bytes.Equal(old, e.Saved) {
+		result.Others = map[string][]byte{sound.Path: e.Saved}
+	}
+	return result, err
 }
 
 // merge applies the fields in which a saved file differs from the closest served version.
