@@ -44,6 +44,38 @@ type Archive struct {
 	Own bool
 	// Doubt, if not "", says why the game may load the archive in another place, or not at all.
 	Doubt string
+
+	rank rank
+}
+
+// rank tells how an archive got its place, as far as that matters to a mod that is yet to be installed.
+type rank int
+
+const (
+	afterMods rank = iota
+	byName
+	byList
+)
+
+// Ahead returns the archives that the game loads before the one at path,
+// or would if that were put among the mods under its present name.
+func (l Layout) Ahead(path string) (ahead []Archive) {
+	own, _ := os.Stat(path) // nil if it does not exist, and then like no other
+	name := filepath.Base(path)
+	for i, a := range l.Archives {
+		if !strings.EqualFold(filepath.Base(a.Path), name) {
+			continue
+		}
+		if info, err := os.Stat(a.Path); a.rank != afterMods || err == nil && os.SameFile(info, own) {
+			return l.Archives[:i]
+		}
+	}
+	for _, a := range l.Archives {
+		if a.rank == byList || a.rank == byName && filepath.Base(a.Path) < name {
+			ahead = append(ahead, a)
+		}
+	}
+	return ahead
 }
 
 // Scan reads a game folder, a Mod Organizer 2 instance, a mod that is laid out
@@ -56,7 +88,7 @@ func Scan(dir string) (Layout, error) {
 	if layout := v.scan(dir); len(layout.Archives) > 0 {
 		return layout, nil
 	}
-	if inOwnFolder(filepath.Join(dir, "x")) {
+	if InOwnFolder(dir) {
 		return Layout{Archives: v.own("")}, nil
 	}
 	var layout Layout
@@ -94,7 +126,7 @@ func (v *view) scan(root string) Layout {
 	layout.Archives = nil
 	layout.addMods(v, modFolder)
 	layout.addREDmods(v)
-	layout.add(v.archives(bundleFolder), "")
+	layout.add(v.archives(bundleFolder), afterMods, "")
 	layout.Archives = append(layout.Archives, own...)
 	for _, it := range v.list(modFolder) {
 		if it.isDir {
@@ -106,9 +138,9 @@ func (v *view) scan(root string) Layout {
 	return layout
 }
 
-func (l *Layout) add(archives []item, doubt string) {
+func (l *Layout) add(archives []item, rank rank, doubt string) {
 	for _, it := range archives {
-		l.Archives = append(l.Archives, Archive{Path: it.path, Doubt: doubt})
+		l.Archives = append(l.Archives, Archive{Path: it.path, Doubt: doubt, rank: rank})
 	}
 }
 
@@ -143,7 +175,7 @@ func (v *view) own(folder string) []Archive {
 func (l *Layout) addMods(v *view, folder string) {
 	archives, list := v.archives(folder), v.file(folder, "modlist.txt")
 	if list == "" {
-		l.add(archives, "")
+		l.add(archives, byName, "")
 		return
 	}
 	text, err := readText(list)
@@ -163,8 +195,8 @@ func (l *Layout) addMods(v *view, folder string) {
 	for listed < len(archives) && lineOf(archives[listed]) > 0 {
 		listed++
 	}
-	l.add(archives[:listed], "")
-	l.add(archives[listed:], "it is not in modlist.txt, and where the game then loads it is not known")
+	l.add(archives[:listed], byList, "")
+	l.add(archives[listed:], byName, "it is not in modlist.txt, and where the game then loads it is not known")
 }
 
 // addREDmods follows the record of the last deployment, or takes all by name if there is none.
@@ -185,7 +217,7 @@ func (l *Layout) addREDmods(v *view) {
 			l.Notes = append(l.Notes, fmt.Sprintf("REDmods are taken in order of name: %s: %v", record, err))
 		}
 		for _, it := range v.list("mods") {
-			l.add(v.archives("mods/"+it.name+"/archives"), "it is a REDmod that has not been deployed, so the game does not load it yet")
+			l.add(v.archives("mods/"+it.name+"/archives"), afterMods, "it is a REDmod that has not been deployed, so the game does not load it yet")
 		}
 		return
 	}
@@ -193,7 +225,7 @@ func (l *Layout) addREDmods(v *view) {
 	for _, mod := range deployment.Mods {
 		if folder := strings.ToLower(mod.Folder); mod.Enabled && mod.Deployed && !seen[folder] {
 			seen[folder] = true
-			l.add(v.archives("mods/"+folder+"/archives"), "it is a REDmod, which the game loads only when started with -modded")
+			l.add(v.archives("mods/"+folder+"/archives"), afterMods, "it is a REDmod, which the game loads only when started with -modded")
 		}
 	}
 }

@@ -25,7 +25,7 @@ func Protect(path string, roots ...string) error {
 	}
 	real := diskfile.Resolve(path)
 	entry := filepath.Join(diskfile.Resolve(filepath.Dir(given)), filepath.Base(given))
-	own := inOwnFolder(given) || inOwnFolder(real) || inOwnFolder(entry) || inFrostbiteData(real)
+	own := InOwnFolder(given) || InOwnFolder(real) || InOwnFolder(entry) || inFrostbiteData(real)
 	for _, root := range append([]string{RootOf(given), RootOf(real)}, roots...) {
 		own = own || root != "" && belongsTo(real, root)
 	}
@@ -35,7 +35,8 @@ func Protect(path string, roots ...string) error {
 	return nil
 }
 
-func inOwnFolder(path string) bool {
+// InOwnFolder reports whether a path, as it is spelled, is or lies in a folder of a game's own archives.
+func InOwnFolder(path string) bool {
 	path = strings.ToLower(filepath.ToSlash(path)) + "/"
 	for _, folder := range ownFolders {
 		if strings.Contains(path, "/"+folder+"/") {

@@ -1,0 +1,216 @@
+package cyberpunk
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"xfmount/internal/diskfile"
+	"xfmount/internal/fault"
+	"xfmount/internal/game"
+	"xfmount/internal/index"
+)
+
+// plan is the sources and name lists as they lie on disk at one moment.
+type plan struct {
+	groups  []group // in load order
+	lists   []nameList
+	origins []string // the sources as the user named them
+	game    string
+	written []uint64 // what has been packed, which stays listed whatever Options.Only says
+	issues
+}
+
+// issues is what went wrong with the sources.
+type issues struct {
+	problems []error
+	// refusal is the first problem with something that the user named. It stops Open, but not a running mount.
+	refusal error
+}
+
+func (i *issues) add(problem error, named bool) {
+	i.problems = append(i.problems, problem)
+	if named && i.refusal == nil {
+		i.refusal = problem
+	}
+}
+
+// group is neighbours in the load order that are indexed together. The target, the
+// mods and the game are apart, so that a change to one leaves the index of those below.
+type group struct {
+	kind    groupKind
+	origins []string
+	layers  []layer
+}
+
+type groupKind int
+
+const (
+	targetGroup groupKind = iota
+	modGroup
+	gameGroup
+	// hiddenGroup is the game behind the sources.
+	hiddenGroup
+)
+
+// layer is a source in its place in the load order.
+type layer struct {
+	*source
+	// named is set if the user named this very file.
+	named bool
+	doubt string
+}
+
+type nameList struct {
+	path  string
+	stamp index.Key
+	named bool
+	table *index.Table // set in a state
+}
+
+// signature changes with anything in the plan, the target counted or not.
+func (p *plan) signature(withTarget bool) index.Key {
+	digest := sha256.New()
+	for _, g := range p.groups {
+		if g.kind == targetGroup && !withTarget {
+			continue
+		}
+		for _, l := range g.layers {
+			digest.Write(append(l.stamp[:], byte(g.kind)))
+		}
+	}
+	for _, list := range p.lists {
+		digest.Write(list.stamp[:])
+	}
+	fmt.Fprint(digest, p.problems)
+	return index.Key(digest.Sum(nil))
+}
+
+// planner makes a plan.
+type planner struct {
+	*plan
+	known, found   map[index.Key]*source
+	out            fs.FileInfo
+	installedLists []string
+}
+
+// source returns the source with a stamp, and whether this is its first place in the plan.
+func (p *planner) source(stamp index.Key, create func() *source) (*source, bool) {
+	if s, ok := p.found[stamp]; ok {
+		return s, false
+	}
+	s, ok := p.known[stamp]
+	if !ok {
+		s = create()
+		s.stamp = stamp
+	}
+	p.found[stamp] = s
+	return s, true
+}
+
+func (p *planner) addLayer(origin string, kind groupKind, l layer) {
+	if len(p.groups) == 0 || p.groups[len(p.groups)-1].kind != kind {
+		p.groups = append(p.groups, group{kind: kind})
+	}
+	g := &p.groups[len(p.groups)-1]
+	g.layers = append(g.layers, l)
+	if !slices.Contains(g.origins, origin) {
+		g.origins = append(g.origins, origin)
+	}
+	if kind != hiddenGroup && !slices.Contains(p.origins, origin) {
+		p.origins = append(p.origins, origin)
+	}
+}
+
+func (p *planner) addOut(path string, ignore bool) {
+	if !ignore {
+		p.addArchive(path, targetGroup, game.Archive{Path: path})
+	}
+	p.out, _ = diskfile.Stat(path) // nil if it does not exist
+}
+
+func (p *planner) addArchive(origin string, kind groupKind, a game.Archive) {
+	named := origin == a.Path
+	info, err := os.Stat(a.Path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not an archive, but a folder or a device", a.Path)
+	}
+	if err != nil {
+		p.add(err, named)
+		return
+	}
+	if p.out != nil && diskfile.Same(info, p.out) {
+		return
+	}
+	s, first := p.source(fileStamp(a.Path, info), func() *source {
+		return &source{container: &packed{file: diskfile.New(a.Path, info)}, path: a.Path, modTime: info.ModTime()}
+	})
+	if first {
+		p.addLayer(origin, kind, layer{s, named, a.Doubt})
+	}
+}
+
+func (p *planner) addSource(path string) {
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() {
+		kind := modGroup
+		if game.InOwnFolder(path) {
+			kind = gameGroup
+		}
+		p.addArchive(path, kind, game.Archive{Path: path})
+		return
+	}
+	layout, err := game.Scan(path)
+	switch {
+	case err != nil:
+		p.add(err, true)
+	case len(layout.Archives) > 0:
+		p.addLayout(path, layout, false)
+	default:
+		p.addLoose(path, info)
+	}
+}
+
+func (p *planner) addLayout(origin string, layout game.Layout, hidden bool) {
+	p.game = cmp.Or(p.game, layout.Root)
+	p.installedLists = append(p.installedLists, layout.NameLists...)
+	for _, note := range layout.Notes {
+		p.add(errors.New(note), false)
+	}
+	for _, a := range layout.Archives {
+		switch {
+		case hidden:
+			p.addArchive(origin, hiddenGroup, a)
+		case a.Own:
+			p.addArchive(origin, gameGroup, a)
+		default:
+			p.addArchive(origin, modGroup, a)
+		}
+	}
+}
+
+func (p *planner) addLoose(dir string, info fs.FileInfo) {
+	files, stamp := walkLoose(dir)
+	if len(files) == 0 {
+		p.add(fault.Unsupportedf("%s holds no archives and no resources, and is not a game folder or a Mod Organizer instance", dir), true)
+		return
+	}
+	if s, first := p.source(stamp, func() *source { return &source{container: files, path: dir, modTime: info.ModTime()} }); first {
+		p.addLayer(dir, modGroup, layer{source: s, named: true})
+	}
+}
+
+func (p *planner) addList(path string, named bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		p.add(fmt.Errorf("a name list cannot be read: %w", err), named)
+		return
+	}
+	if !slices.ContainsFunc(p.lists, func(list nameList) bool { return list.path == path }) {
+		p.lists = append(p.lists, nameList{path: path, stamp: fileStamp(path, info), named: named})
+	}
+}

@@ -1,0 +1,191 @@
+package cyberpunk
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"xfmount/internal/diskfile"
+	"xfmount/internal/index"
+	"xfmount/names"
+)
+
+// indexRules is part of every key. Raise it when the same sources should give another index.
+const indexRules = 1
+
+// state is a plan with its indexes: everything that the back end serves. It does not change.
+type state struct {
+	tree
+	plan  plan
+	lists []nameList
+	stamp uint64
+	issues
+	// unreadable are archives that the system refused to read, which may pass.
+	unreadable []*source
+	selection  *selection // nil unless Options.Only is in use
+
+	viewsOnce sync.Once
+	views     *views
+}
+
+// loader makes a state, from saved indexes where it can.
+type loader struct {
+	*state
+	store index.Store // "" for none
+	// afresh is set if saved indexes are not to be trusted.
+	afresh bool
+	large  bool // whether an index was built that was worth saving
+}
+
+// load returns the state for a plan.
+func (b *Backend) load(p *plan) *state {
+	l := b.newLoader(*p, false)
+	if index.Guard(func() { b.fill(l) }) && !l.damaged() {
+		return l.state
+	}
+	l.close()
+	return b.rebuild(*p)
+}
+
+// rebuild is load without the saved indexes.
+func (b *Backend) rebuild(p plan) *state {
+	l := b.newLoader(p, true)
+	b.fill(l)
+	return l.state
+}
+
+func (b *Backend) newLoader(p plan, afresh bool) *loader {
+	l := &loader{state: &state{plan: p, issues: issues{slices.Clone(p.problems), p.refusal}}, afresh: afresh}
+	if b.home.Cache != "" {
+		l.store = index.Store(b.home.Indexes())
+	}
+	return l
+}
+
+func (b *Backend) fill(l *loader) {
+	for _, list := range l.plan.lists {
+		l.addList(list)
+	}
+	// Bottom first, so that a mod can take names from the game, and none away from it.
+	for _, g := range slices.Backward(l.plan.groups) {
+		l.addTier(g)
+	}
+	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level)
+	l.stamp = binary.LittleEndian.Uint64(stamp[:])
+	if len(b.options.Only) > 0 && l.refusal == nil {
+		l.selection, l.refusal = l.selectOnly(b.options.Only, l.plan.written)
+	}
+	if l.large {
+		debug.FreeOSMemory() // building takes several times the memory that serving does
+	}
+}
+
+// keyOf digests values that print the same in every process.
+func keyOf(values ...any) index.Key {
+	return sha256.Sum256(fmt.Appendln([]byte{indexRules}, values...))
+}
+
+func (l *loader) saved(slot, key index.Key) *index.Table {
+	if l.afresh || l.store == "" {
+		return nil
+	}
+	table, _ := l.store.Open(slot, key) // if it is missing or unusable, it is built
+	return table
+}
+
+// keep saves a table, and returns the mapped file in its place so that the system can page it out.
+func (l *loader) keep(slot index.Key, table *index.Table) *index.Table {
+	if l.store == "" || l.damaged() {
+		return table
+	}
+	l.large = l.large || table.Len() > 100_000
+	if err := l.store.Save(slot, table); err != nil {
+		slog.Warn(fmt.Sprintf("the index cannot be saved, so the next start will be slow too: %v", err))
+		return table
+	}
+	if mapped, err := l.store.Open(slot, table.Key); err == nil {
+		return mapped
+	}
+	return table
+}
+
+func (l *loader) addList(list nameList) {
+	slot, key := keyOf("names", list.path), keyOf("names", list.stamp)
+	if list.table = l.saved(slot, key); list.table == nil {
+		table, err := readList(list.path, key)
+		if err != nil {
+			l.add(fmt.Errorf("%s: %w", list.path, err), list.named)
+			return
+		}
+		if list.table = table; table.Len() >= worthSaving {
+			list.table = l.keep(slot, table)
+		}
+	}
+	l.lists = append(l.lists, list)
+}
+
+func readList(path string, key index.Key) (*index.Table, error) {
+	file, err := diskfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Release()
+	builder := index.NewBuilder(0)
+	if err := names.ReadList(io.NewSectionReader(file, 0, file.Size()), builder.AddName); err != nil {
+		return nil, err
+	}
+	return builder.Finish(key, nil), nil
+}
+
+// tables returns all that can name a hash: the tiers in load order, then the lists.
+func (s *state) tables() []*index.Table {
+	tables := make([]*index.Table, 0, len(s.tiers)+len(s.lists))
+	for _, t := range s.tiers {
+		tables = append(tables, t.table)
+	}
+	for _, list := range s.lists {
+		tables = append(tables, list.table)
+	}
+	return tables
+}
+
+// pathOf returns the path with a hash, or "" if none is known.
+func (s *state) pathOf(hash uint64) string {
+	for _, table := range s.tables() {
+		if number, ok := table.FindFile(hash); ok {
+			if path := table.Path(number); path != "" {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func (s *state) damaged() bool {
+	return slices.ContainsFunc(s.tiers, func(t *tier) bool { return t.table.Damaged() }) ||
+		slices.ContainsFunc(s.lists, func(list nameList) bool { return list.table.Damaged() })
+}
+
+func (s *state) close() {
+	for _, table := range s.tables() {
+		table.Close()
+	}
+}
+
+// resources counts those that are listed.
+func (s *state) resources() (count int) {
+	if s.selection != nil {
+		return s.selection.resources
+	}
+	for _, t := range s.tiers {
+		if t.kind != hiddenGroup {
+			count += t.added
+		}
+	}
+	return count
+}
