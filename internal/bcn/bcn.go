@@ -1,7 +1,8 @@
 // Package bcn decodes and encodes the block-compressed texture formats BC1 to BC7.
 //
 // The decoders give the same bytes as DirectXTex, roundings included. They accept
-// any bit pattern. The encoders give the same bytes on every processor.
+// any bit pattern. The encoders are deterministic, and each block
+// depends on its own texels alone.
 package bcn
 
 import "encoding/binary"

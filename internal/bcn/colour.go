@@ -14,6 +14,21 @@ func thirds(top uint32) (table [256]uint8) {
 // level is 255*n/d, rounded to nearest.
 func level(n, d uint32) uint32 { return (510*n + d) / (2 * d) }
 
+// midpoints5 and midpoints6 widen the mean of two values. Some means lie exactly
+// between two bytes, and go where DirectXTex's single-precision arithmetic sends them.
+var midpoints5, midpoints6 = midpoints(31), midpoints(63)
+
+func midpoints(top int) (table [64][64]uint8) {
+	unit := 1 / float32(top)
+	for a := range top + 1 {
+		for b := range top + 1 {
+			from, to := float32(float32(a)*unit), float32(float32(b)*unit)
+			table[a][b] = uint8(float32((float32((to-from)*0.5) + from + 0.5/255) * 255))
+		}
+	}
+	return table
+}
+
 // spread565 gives each channel of a colour a byte: red, green, blue from the lowest.
 func spread565(c uint32) uint32 { return c>>11&31 | c<<3&0x3f00 | c<<16&0x1f0000 }
 
@@ -34,8 +49,9 @@ func fourColours(palette *[4]uint32, ends, alpha uint32) {
 func bc1Colours(palette *[4]uint32, ends uint32) {
 	fourColours(palette, ends, opaque)
 	if ends&0xffff <= ends>>16 {
-		sum := spread565(ends) + spread565(ends>>16)
-		palette[2] = level(sum&0xff, 62) | level(sum>>8&0xff, 126)<<8 | level(sum>>16, 62)<<16 | opaque
+		a, b := spread565(ends), spread565(ends>>16)
+		palette[2] = uint32(midpoints5[a&31][b&31]) | uint32(midpoints6[a>>8&63][b>>8&63])<<8 |
+			uint32(midpoints5[a>>16&31][b>>16&31])<<16 | opaque
 		palette[3] = 0
 	}
 }

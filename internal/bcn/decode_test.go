@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// The checksums come from independent decoders, over 16,384 pseudo-random blocks.
+// The checksums are over 16,384 pseudo-random blocks. They come from independent
+// decoders, but for the two that pin a rounding of DirectXTex's.
 func TestDecodersMatchKnownChecksums(t *testing.T) {
 	for _, c := range []struct {
 		name                         string
@@ -15,7 +16,7 @@ func TestDecodersMatchKnownChecksums(t *testing.T) {
 		blockBytes, texelBytes, kept int
 		want                         uint32
 	}{
-		{"BC1", DecodeBC1, 8, 4, 4, 0x74c7b6c1},
+		{"BC1", DecodeBC1, 8, 4, 4, 0x4ab4b256}, // 74c7b6c1 if tied midpoints all went up
 		{"BC2", DecodeBC2, 16, 4, 4, 0x35d9cbe9},
 		{"BC3", DecodeBC3, 16, 4, 4, 0x87e42bba},
 		{"BC4 texture", TextureRounding.DecodeBC4, 8, 1, 1, 0x5a56f2d6}, // 2c888f30 if endpoints were divided by 255
@@ -64,6 +65,18 @@ func TestNearestPaletteDividesExactly(t *testing.T) {
 		for k := uint32(1); k < steps; k++ {
 			if want := ((steps-k)*e0 + k*e1 + steps/2) / steps; palette[k+1] != want {
 				t.Fatalf("between %d and %d, step %d is %d, want %d", e0, e1, k, palette[k+1], want)
+			}
+		}
+	}
+}
+
+func TestMidpointsAreNearest(t *testing.T) {
+	for top, table := range map[int]*[64][64]uint8{31: &midpoints5, 63: &midpoints6} {
+		for a := range top + 1 {
+			for b := range top + 1 {
+				if off := 2*top*int(table[a][b]) - 255*(a+b); max(off, -off) > top {
+					t.Fatalf("the midpoint of %d and %d of %d is %d", a, b, top, table[a][b])
+				}
 			}
 		}
 	}

@@ -82,8 +82,23 @@ func (f *File) bandAt(offset int64) int {
 // Size returns the file's length.
 func (f *File) Size() int64 { return f.offset(f.bandCount()) + trailerSize }
 
+// Header describes the image.
+func (f *File) Header() Header { return f.header }
+
+// Fill writes the image's pixels into rows, from the top.
+func (f *File) Fill(rows [][]byte) error {
+	if err := f.load(); err != nil {
+		return err
+	}
+	f.source.Fill(rows, 0)
+	return nil
+}
+
 // Memory returns how many bytes the file holds at the moment.
 func (f *File) Memory() int64 { return int64(len(f.preamble)) + f.memory.Load() }
+
+// Keeps adds to Memory what the source holds before it is opened.
+func (f *File) Keeps(bytes int64) { f.memory.Add(bytes) }
 
 func (f *File) load() error {
 	f.opening.Lock()

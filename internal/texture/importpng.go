@@ -1,0 +1,178 @@
+package texture
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"slices"
+
+	"xfmount/internal/cr2w"
+	"xfmount/internal/fault"
+	"xfmount/internal/kark"
+	"xfmount/internal/pixel"
+)
+
+// Edit is a file that a user has saved over a texture's sibling.
+type Edit struct {
+	// Path names the resource; a new one gets its settings from it.
+	Path  string
+	Saved []byte
+	// Current is the resource, or nil to create one. Served holds the versions of it
+	// that the file may have been made from, oldest first.
+	Current []byte
+	Served  [][]byte
+	Level   kark.Level
+	Warnf   func(format string, args ...any)
+}
+
+// Result is the outcome of an import.
+type Result struct {
+	// Resource is nil if the edit changes nothing.
+	Resource []byte
+	// Overlaps is set if the edit overwrote a change made since its file was served.
+	Overlaps bool
+}
+
+func parse(resource []byte) (*cr2w.File, *Texture, error) {
+	file, err := cr2w.Parse(resource)
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := FromRoot(file, file.Root())
+	return file, t, err
+}
+
+// stale reports whether the file may have been made from anything but the current resource.
+func (e Edit) stale() bool {
+	return slices.ContainsFunc(e.Served, func(version []byte) bool { return !bytes.Equal(version, e.Current) })
+}
+
+// servedTextures yields the served versions. One that cannot be read cannot have been served.
+func (e Edit) servedTextures(yield func(*Texture) bool) {
+	for _, version := range e.Served {
+		if _, t, err := parse(version); err == nil && !yield(t) {
+			return
+		}
+	}
+}
+
+func (e Edit) servedSurfaces(yield func(pixel.Surface) bool) {
+	for t := range e.servedTextures {
+		if s, err := t.surface(0); err == nil && !yield(s) {
+			return
+		}
+	}
+}
+
+// ImportPNG puts a picture into an .xbm. The picture holds the stored values:
+// its colour chunks are ignored, and only a new texture is premultiplied.
+func ImportPNG(e Edit) (Result, error) {
+	picture, err := pixel.ReadPNG(e.Saved)
+	if err != nil {
+		return Result{}, err
+	}
+	if e.Current == nil {
+		return e.create(picture)
+	}
+	file, t, err := parse(e.Current)
+	switch {
+	case errors.Is(err, errNoImage) && file.Root().Class() == bitmapClass:
+		return e.replace(file, picture, readSettings(file.Root().Field("setup")))
+	case err != nil:
+		return Result{}, err
+	case !t.flipped() || t.Format.Float():
+		return Result{}, e.refusePreview(t, picture)
+	}
+	data, err := t.data()
+	if err != nil {
+		return Result{}, err
+	}
+	stored, origin := picture.Flipped(), pixel.Origin{}
+	if e.stale() {
+		origin = pixel.Trace(stored, t.Surface(data, 0), e.servedSurfaces)
+	}
+	if origin.Untouched {
+		return Result{}, nil
+	}
+	if picture.Width() != t.Width || picture.Height() != t.Height {
+		settings := t.Settings
+		if pixel.FullMips(t.Width, t.Height) > 1 {
+			settings.Mips = t.Mips > 1
+		}
+		result, err := e.replace(file, picture, settings)
+		result.Overlaps = origin.Stale
+		return result, err
+	}
+	outcome := t.Update(data, pixel.Edit{Picture: stored, Base: origin.Base, Meaning: t.Settings.meaning(t.Format)})
+	if outcome.Dropped {
+		e.warnDropped(t.Format)
+	}
+	if outcome.Data == nil {
+		return Result{}, nil
+	}
+	t.buffer.SetBytes(outcome.Data)
+	resource, err := file.Save(e.Level)
+	return Result{resource, outcome.Overlaps || origin.Stale && origin.Base == nil}, err
+}
+
+func (e Edit) create(picture pixel.Image) (Result, error) {
+	settings, premultiply := settingsFor(e.Path, picture)
+	if premultiply && picture.HasAlpha() {
+		picture = picture.Premultiplied(settings.Gamma)
+	}
+	e.warnShape(settings.formats()[0], picture.Width(), picture.Height())
+	resource, err := New(picture, settings, e.Level)
+	return Result{Resource: resource}, err
+}
+
+func (e Edit) replace(file *cr2w.File, picture pixel.Image, settings Settings) (Result, error) {
+	if err := encodeInto(file.Root(), picture, settings); err != nil {
+		return Result{}, err
+	}
+	format := settings.formats()[0]
+	e.warnShape(format, picture.Width(), picture.Height())
+	if format.Channels() < 4 && picture.HasAlpha() || format.Channels() == 1 && picture.HasColour() {
+		e.warnDropped(format)
+	}
+	resource, err := file.Save(e.Level)
+	return Result{Resource: resource}, err
+}
+
+func (e Edit) warnShape(format pixel.Format, width, height int) {
+	if format.Compressed() && (width%4 != 0 || height%4 != 0) {
+		e.Warnf("%s is %d x %d: the game may not load a compressed texture unless both sides are multiples of 4", e.Path, width, height)
+	}
+}
+
+func (e Edit) warnDropped(format pixel.Format) {
+	held := [...]string{1: "grey (taken from red)", 2: "red and green", 3: "colour, with no transparency"}[format.Channels()]
+	e.Warnf("%s is stored as %s, which holds only %s: the rest of the picture was left out", e.Path, format, held)
+}
+
+// refusePreview lets a preview pass only if it is as it was served, so that folders can be copied.
+func (e Edit) refusePreview(current *Texture, picture pixel.Image) error {
+	if current.shows(picture) {
+		return nil
+	}
+	for t := range e.servedTextures {
+		if t.shows(picture) {
+			return nil
+		}
+	}
+	if current.root.Class() != bitmapClass {
+		return fault.Unsupportedf("the PNG of a cube map, array or probe is only a preview, and cannot be saved over")
+	}
+	return fault.Unsupportedf("this PNG is only a preview, since the texture is a colour LUT, a volume or HDR (%s): edit and save %s.dds instead",
+		current.Format, path.Base(e.Path))
+}
+
+// shows reports whether the texture's PNG is the picture.
+func (t *Texture) shows(picture pixel.Image) bool {
+	file := t.PNG()
+	header := file.Header()
+	if header.Width != picture.Width() || header.Height != picture.Height() {
+		return false
+	}
+	own := pixel.NewImage(header.Layout, header.Width, header.Height)
+	return file.Fill(own.Rows) == nil && slices.EqualFunc(own.In(picture.Layout).Rows, picture.Rows, bytes.Equal)
+}
