@@ -111,8 +111,8 @@ func (e *encoder) packBuffers() (stored [][]byte, memSizes []int, err error) {
 			total += int64(b.stored.diskSize)
 		}
 	}
-	if total > maxBuffer { // entries may overlap, so the file's size does not bound this
-		return nil, nil, fault.OverLimitf("the resource's buffers take more than %d MiB", maxBuffer>>20)
+	if total > maxAllBuffers { // entries may overlap, so the file's size does not bound this
+		return nil, nil, errAllBuffers
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -14,18 +14,28 @@ type storedBuffer struct {
 }
 
 func (b *storedBuffer) stored() ([]byte, error) {
+	if size := max(b.memSize, b.diskSize); size > maxBuffer {
+		return nil, fault.OverLimitf("a buffer takes %d MiB, and the limit is %d", size>>20, maxBuffer>>20)
+	}
 	return b.file.read(int64(b.offset), int64(b.diskSize))
 }
 
 func (b *storedBuffer) content() ([]byte, error) {
-	if max(b.memSize, b.diskSize) > maxBuffer {
-		return nil, fault.OverLimitf("a buffer takes %d MiB, and the limit is %d", max(b.memSize, b.diskSize)>>20, maxBuffer>>20)
+	stored, err := b.stored()
+	if err != nil {
+		return nil, err
 	}
-	data, err := b.stored()
-	if err != nil || b.diskSize == b.memSize {
-		return data, err
+	return b.decompress(stored)
+}
+
+func (b *storedBuffer) decompress(stored []byte) ([]byte, error) {
+	if b.diskSize == b.memSize {
+		return stored, nil
 	}
-	return kark.Decode(data, int(b.memSize))
+	if size, err := kark.Size(stored); err == nil && size != int(b.memSize) {
+		return nil, fault.Malformedf("a buffer holds %d bytes, but its entry says %d", size, b.memSize)
+	}
+	return kark.Decode(stored, maxBuffer)
 }
 
 // bufferState is what a buffer knows about its place and its past.
@@ -214,7 +224,7 @@ func (s *source) objectsEdited() bool {
 			return true
 		}
 	}
-	return false
+	return s.retargeted
 }
 
 // repack brings a buffer's bytes, and what its owner says about them, in line with its parsed content.

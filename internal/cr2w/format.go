@@ -35,35 +35,34 @@ const (
 	formatTransforms Format = "transforms" // of a kind that the node using them decides
 )
 
-func formatOf(class, property string) Format {
-	switch class + "." + property {
-	case "entEntityTemplate.compiledData", "appearanceAppearanceDefinition.compiledData", "entEntityInstanceData.buffer",
-		"inkWidgetLibraryItem.packageData", "gamePersistentStateDataResource.buffer":
-		return FormatPackage
-	case "meshMeshMaterialBuffer.rawData", "entEntityParametersBuffer.parameterBuffers", "CMesh.metadata":
-		return FormatFiles
-	case "inkWidgetLibraryItem.package":
-		return FormatFile
-	case "worldStreamingSector.nodeData":
-		return FormatNodeData
-	case "worldSharedDataBuffer.buffer":
-		return formatTransforms
-	case "worldCollisionNode.compiledData", "worldFoliageDestructionNode.compiledData":
-		return FormatCollision
-	case "worldFoliageCompiledResource.dataBuffer":
-		return FormatFoliage
-	case "animFacialSetup.bakedData":
-		return FormatFacialBaked
-	case "animFacialSetup.mainPosesData":
-		return FormatFacialMain
-	case "animFacialSetup.correctivePosesData":
-		return FormatFacialCorrective
-	case "gameRazerChromaAnimation.buffer":
-		return FormatChroma
-	case "animAnimationBufferCompressed.inplaceCompressedBuffer", "animAnimationBufferSimd.inplaceCompressedBuffer":
-		return formatFramed
-	}
-	return ""
+// formats tells the buffers with structure by class and property.
+var formats = map[string]map[string]Format{
+	"entEntityTemplate":               {"compiledData": FormatPackage},
+	"appearanceAppearanceDefinition":  {"compiledData": FormatPackage},
+	"entEntityInstanceData":           {"buffer": FormatPackage},
+	"gamePersistentStateDataResource": {"buffer": FormatPackage},
+	"inkWidgetLibraryItem":            {"packageData": FormatPackage, "package": FormatFile},
+	"meshMeshMaterialBuffer":          {"rawData": FormatFiles},
+	"entEntityParametersBuffer":       {"parameterBuffers": FormatFiles},
+	"CMesh":                           {"metadata": FormatFiles},
+	"worldStreamingSector":            {"nodeData": FormatNodeData},
+	"worldSharedDataBuffer":           {"buffer": formatTransforms},
+	"worldCollisionNode":              {"compiledData": FormatCollision},
+	"worldFoliageDestructionNode":     {"compiledData": FormatCollision},
+	"worldFoliageCompiledResource":    {"dataBuffer": FormatFoliage},
+	"gameRazerChromaAnimation":        {"buffer": FormatChroma},
+	"animAnimationBufferCompressed":   {"inplaceCompressedBuffer": formatFramed},
+	"animAnimationBufferSimd":         {"inplaceCompressedBuffer": formatFramed},
+	"animFacialSetup": {
+		"bakedData": FormatFacialBaked, "mainPosesData": FormatFacialMain, "correctivePosesData": FormatFacialCorrective,
+	},
+}
+
+func formatOf(class, property string) Format { return formats[class][property] }
+
+// hasText reports whether buffers of the format can hold text, or hashes of it.
+func (f Format) hasText() bool {
+	return f == FormatPackage || f == FormatFiles || f == FormatFile || f == FormatNodeData || f == FormatCollision
 }
 
 // Format returns the structure of a buffer, or "" if it is empty or plain bytes.

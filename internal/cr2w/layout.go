@@ -78,7 +78,7 @@ func record(parts ...part) *Type {
 		if p.advances() {
 			t.stored += p.typ.stored
 		}
-		t.plain = t.plain && p.typ.plain
+		t.plain, t.hashes = t.plain && p.typ.plain, t.hashes || p.typ.hashes
 		fixed = fixed && p.typ.stored > 0 && !optional
 	}
 	if !fixed {
@@ -102,7 +102,7 @@ func (t *Type) shownFirst(names ...string) *Type {
 }
 
 func arrayOf(elem *Type, count form) *Type {
-	t := &Type{Kind: KindArray, Elem: elem, form: count, plain: elem.plain, inner: true}
+	t := &Type{Kind: KindArray, Elem: elem, form: count, plain: elem.plain, hashes: elem.hashes, inner: true}
 	if elem.Name != "" {
 		t.Name = "array:" + elem.Name
 	}
@@ -129,7 +129,11 @@ func fixedBytes(n int) *Type {
 }
 
 func hashOf(name string, kind Kind) *Type {
-	return &Type{Name: name, Kind: kind, form: formHash, stored: 8, plain: true, inner: true}
+	t := &Type{Name: name, Kind: kind, form: formHash, stored: 8, plain: true, hashes: true, inner: true}
+	if kind == KindRef {
+		t.Elem = classType("CResource")
+	}
+	return t
 }
 
 func numberedEnum(size int, members ...string) *Type {
@@ -145,7 +149,7 @@ var (
 
 	nameHash    = hashOf("CName", KindName)
 	nodeRefHash = hashOf("NodeRef", KindNodeRef)
-	refHash     = &Type{Name: "rRef:CResource", Kind: KindRef, Elem: classType("CResource"), form: formHash, stored: 8, plain: true, inner: true}
+	refHash     = hashOf("rRef:CResource", KindRef)
 
 	vector2    = class("Vector2", fields(f32, "X", "Y")...)
 	vector3    = class("Vector3", fields(f32, "X", "Y", "Z")...)

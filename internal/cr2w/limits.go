@@ -7,6 +7,8 @@ const (
 	maxBody = 512 << 20
 	// maxBuffer bounds one decompressed buffer. Real ones reach 86 MiB.
 	maxBuffer = 1 << 30
+	// maxAllBuffers bounds all of a file's buffers together.
+	maxAllBuffers = 2 << 30
 	// maxParsed bounds the memory of a file's parsed buffers and of all tables,
 	// those of nested files included. Real files reach 60 MiB.
 	maxParsed = 512 << 20
@@ -27,6 +29,8 @@ const (
 	// reach several hundred levels.
 	MaxDepth = 4096
 )
+
+var errAllBuffers = fault.OverLimitf("the resource's buffers take more than %d MiB", maxAllBuffers>>20)
 
 // ErrTooDeep ends a walk that passes MaxDepth.
 var ErrTooDeep = fault.OverLimitf("objects are nested more than %d deep", MaxDepth)

@@ -266,7 +266,7 @@ func (u *usage) markPath(path string, flags uint32) {
 
 func (u *usage) visit(v *Value, depth int) {
 	switch {
-	case v.typ.plain && !v.is(isExpanded):
+	case v.typ.IsNumeric():
 	case v.kind == KindHandle:
 		u.reach(v.Target())
 	case v.kind == KindRef && v.src != u.src:

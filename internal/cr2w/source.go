@@ -10,13 +10,14 @@ import (
 
 // source holds the tables that give stored bytes their meaning: a file's or a package's.
 type source struct {
-	names   []symbol
-	imports []Import
-	objects []Value
-	file    *File          // nil in a package
-	pkg     *packageHeader // nil in a file
-	shared  *shared
-	nesting int // how many buffers lie around this source
+	names      []symbol
+	imports    []Import
+	objects    []Value
+	file       *File          // nil in a package
+	pkg        *packageHeader // nil in a file
+	shared     *shared
+	retargeted bool // imports were changed
+	nesting    int  // how many buffers lie around this source
 }
 
 // symbol is an entry of the name table.

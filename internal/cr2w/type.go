@@ -59,6 +59,7 @@ type Type struct {
 	parts  []part // of a fixed layout, in stored order
 	count  int    // of formCounted, or the slot of formHeld
 	plain  bool   // the bytes hold no index, so they mean the same in any file
+	hashes bool   // plain, but with hashes in place of text
 	inner  bool   // exists only within layouts: as a property, Name means another encoding
 }
 
@@ -204,6 +205,14 @@ func (t *Type) asProperty() *Type {
 		return TypeOf(t.Name)
 	}
 	return t
+}
+
+// IsNumeric reports whether values of t surely hold no text, hash, handle or buffer.
+func (t *Type) IsNumeric() bool {
+	if t.Kind == KindArray && !t.plain {
+		return t.Elem.IsNumeric()
+	}
+	return t.plain && !t.hashes
 }
 
 // Field returns the type of a field of a fixed layout, or nil.

@@ -125,14 +125,6 @@ func (c comparison) hasDefault(object map[string]any, key string) bool {
 		c.difference(decode(c.t, []byte(`{"v":`+p.Default.JSON+`}`))["v"], object[key]) == ""
 }
 
-func knownDifferences(t *testing.T) string {
-	text, err := os.ReadFile("../../.ci/known-differences.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 // sampled returns the resources with a reference. Comparing all takes minutes,
 // so unless XFMOUNT_FULL_CORPUS is set, it returns some small ones of each kind.
 func sampled(t *testing.T) (entries []*corpus.Entry) {
@@ -148,7 +140,7 @@ func sampled(t *testing.T) (entries []*corpus.Entry) {
 }
 
 func TestCorpusEqualsWolvenKit(t *testing.T) {
-	pack, known := typePack(t), knownDifferences(t)
+	pack := typePack(t)
 	builtIn := strings.Fields(".xbm .mesh .morphtarget .mi .mlsetup .mltemplate .mlmask .rig")
 	for _, e := range sampled(t) {
 		want := decode(t, e.Reference(t, ".json"))["Data"]
@@ -164,7 +156,7 @@ func TestCorpusEqualsWolvenKit(t *testing.T) {
 				return
 			}
 			d := comparison{defaults, t}.difference(decode(t, text)["Data"], want)
-			if d != "" && !strings.Contains(known, fmt.Sprintf("%s %016x ", name, e.Hash)) {
+			if d != "" {
 				t.Errorf("%s %s: Data%s", name, e, d)
 			}
 		}

@@ -46,9 +46,6 @@ func (d *Document) addBuffer(size int, load func() ([]byte, error)) {
 			if err != nil {
 				return nil, err
 			}
-			if len(data) != size {
-				return nil, fault.Malformedf("a buffer holds %d bytes, and its entry says %d", len(data), size)
-			}
 			content = data
 			d.memory.Add(int64(size))
 		}

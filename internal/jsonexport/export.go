@@ -6,6 +6,7 @@
 package jsonexport
 
 import (
+	"bytes"
 	"sync"
 
 	"xfmount/internal/cr2w"
@@ -33,6 +34,8 @@ type exporter struct {
 	paths func(hash uint64) (string, bool)
 	file  *cr2w.File
 	err   error
+	// giveUpAt, if set, is a length of text that is not worth reaching.
+	giveUpAt int
 
 	nesting     int // of values, which is less than the depth of brackets
 	handles     map[*cr2w.Value]int
@@ -49,13 +52,33 @@ type exporter struct {
 // exporters keeps the memory that gathers text and fields.
 var exporters = sync.Pool{New: func() any { return &exporter{printer: printer{out: make([]byte, 0, 2*pieceSize)}} }}
 
-// Export returns the JSON of a file, which must not be changed while the document is in use.
-func Export(f *cr2w.File, o Options) (*Document, error) {
+func newExporter(f *cr2w.File, o Options) *exporter {
 	e := exporters.Get().(*exporter)
-	defer e.release()
 	e.doc, e.Types, e.paths, e.file = new(Document), o.Types, o.Names, f
 	e.handles, e.buffers, e.enums = map[*cr2w.Value]int{}, map[cr2w.Identity]int{}, map[*cr2w.Type]*schema.Enum{}
+	return e
+}
 
+// IsDefault reports whether a stored value of f says what omitting its property would.
+func IsDefault(f *cr2w.File, v *cr2w.Value, p *schema.Property, types *schema.Set) bool {
+	if p == nil || p.Default == nil || v.Size() > 0 {
+		return false
+	}
+	if v.Kind() == cr2w.KindHandle || v.Kind() == cr2w.KindArray && p.Default.JSON == "null" {
+		return p.Default.JSON == "null" && (v.Target() == nil || v.Kind() == cr2w.KindArray && v.Len() == 0)
+	}
+	want := p.Default.Append(nil, 0, 0)
+	e := newExporter(f, Options{Types: types})
+	defer e.release()
+	e.giveUpAt = len(want) + 1
+	e.value(v)
+	return e.err == nil && e.doc.size == 0 && bytes.Equal(e.out, want)
+}
+
+// Export returns the JSON of a file, which must not be changed while the document is in use.
+func Export(f *cr2w.File, o Options) (*Document, error) {
+	e := newExporter(f, o)
+	defer e.release()
 	e.open('{')
 	e.header(o.Path)
 	e.line(`"Data": `)
@@ -98,7 +121,7 @@ func (e *exporter) proceed() bool {
 			e.fail(fault.OverLimitf("the JSON would take more than %d MiB", limit>>20))
 		}
 	}
-	return e.err == nil
+	return e.err == nil && (e.giveUpAt == 0 || int(e.doc.size)+len(e.out) < e.giveUpAt)
 }
 
 func (e *exporter) spendBuffer(size int) bool {

@@ -1,0 +1,113 @@
+package jsonexport
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"runtime"
+	"testing"
+
+	"xfmount/internal/corpus"
+	"xfmount/internal/cr2w"
+	"xfmount/internal/schema"
+	"xfmount/internal/yardstick"
+)
+
+// serve does what a mount does for a reader of the whole sibling, and returns the document.
+func serve(b *testing.B, resource []byte, types *schema.Set, block []byte) *Document {
+	f, err := cr2w.Parse(resource)
+	if err != nil {
+		b.Fatal(err)
+	}
+	document, err := Export(f, Options{Types: types})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for offset := int64(0); offset < document.Size(); offset += int64(len(block)) {
+		if _, err := document.ReadAt(block, offset); err != nil && !errors.Is(err, io.EOF) {
+			b.Fatal(err)
+		}
+	}
+	return document
+}
+
+// BenchmarkTargetExport starts from extracted resources, whose buffers are still compressed.
+func BenchmarkTargetExport(b *testing.B) {
+	pack, block := typePack(b), make([]byte, 128<<10)
+	run := func(name string, types *schema.Set, extensions ...string) {
+		b.Run(name, func(b *testing.B) {
+			var resources, texts [][]byte
+			for i, e := range corpus.Entries(b, extensions...) {
+				if e.JSON == "" || i%4 != 0 { // a quarter keeps the texts within memory
+					continue
+				}
+				resource := e.Bytes(b)
+				text, err := serve(b, resource, types, block).Bytes()
+				if err != nil {
+					b.Fatal(err)
+				}
+				resources, texts = append(resources, resource), append(texts, text)
+			}
+			var indented bytes.Buffer
+			times := yardstick.OneCore(b, func() {
+				for _, resource := range resources {
+					serve(b, resource, types, block)
+				}
+			}, func() {
+				for _, text := range texts {
+					indented.Reset()
+					if err := json.Indent(&indented, text, "", "  "); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+			yardstick.AtLeast(b, times.Speed(), 3)
+		})
+	}
+	run("all", pack)
+	run("all-without-pack", nil)
+	run("entities", pack, ".ent", ".app")
+	run("meshes", pack, ".mesh")
+	run("textures", pack, ".xbm")
+}
+
+// BenchmarkTargetExportMemory counts all that serving the largest document allocates, freed or not.
+func BenchmarkTargetExportMemory(b *testing.B) {
+	pack, block := typePack(b), make([]byte, 128<<10)
+	var largest, largestText []byte
+	var size, textSize int64
+	for _, e := range corpus.Entries(b) {
+		if e.JSON == "" {
+			continue
+		}
+		resource := e.Bytes(b)
+		f, err := cr2w.Parse(resource)
+		if err != nil {
+			b.Fatal(err)
+		}
+		document, err := Export(f, Options{Types: pack})
+		if err != nil {
+			b.Fatal(err)
+		}
+		if document.Size() > size {
+			largest, size = resource, document.Size()
+		}
+		if document.Memory() > textSize {
+			largestText, textSize = resource, document.Memory()
+		}
+	}
+	for i, resource := range [][]byte{largest, largestText} {
+		b.Run([]string{"largest", "largest-without-buffers"}[i], func(b *testing.B) {
+			var before, after runtime.MemStats
+			var document *Document
+			for b.Loop() {
+				runtime.ReadMemStats(&before)
+				document = serve(b, resource, pack, block)
+				runtime.ReadMemStats(&after)
+			}
+			b.ReportMetric(float64(document.Size())/1e6, "MB")
+			yardstick.AtMost(b, float64(after.TotalAlloc-before.TotalAlloc)/float64(document.Size()), 2)
+		})
+	}
+}
