@@ -5,22 +5,39 @@ import (
 	"errors"
 	"io/fs"
 
+	"xfmount/internal/anim"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
+	"xfmount/internal/gltf"
 	"xfmount/internal/mesh"
 )
 
-// ToGLB converts a mesh or a morph target to binary glTF, laid out as WolvenKit
-// does. One without geometry gives a valid file with an empty scene.
+// ToGLB converts a mesh, a morph target, a rig or an animation set to binary glTF,
+// laid out as WolvenKit does. A mesh without geometry gives a valid, empty scene.
 //
-// A morph target's skeleton comes from its base mesh, through the Depot.
-func (c *Converter) ToGLB(r Resource) (_ Content, err error) {
+// A morph target's base mesh and an animation set's rig come from the Depot. If one
+// is missing, Warn names it, and the GLB has no skeleton or numbered joints.
+func (c *Converter) ToGLB(r Resource) (Content, error) { return c.toGLB(r, false) }
+
+// ToRootMotionGLB is ToGLB, but the clips of an animation set move the whole
+// character through the scene, by its first joint, instead of playing on the spot.
+func (c *Converter) ToRootMotionGLB(r Resource) (Content, error) { return c.toGLB(r, true) }
+
+func (c *Converter) toGLB(r Resource, rootMotion bool) (_ Content, err error) {
 	defer fault.Recover(&err)
 	file, err := r.open()
 	if err != nil {
 		return nil, err
 	}
-	glb, err := mesh.Export(file, c.meshOptions())
+	var glb *gltf.File
+	switch file.Root().Class() {
+	case anim.RigClass:
+		glb, err = anim.ExportRig(file, r.Path)
+	case anim.SetClass:
+		glb, err = anim.ExportSet(file, anim.Options{RootMotion: rootMotion, Open: c.openReferenced, Warn: c.warnf})
+	default:
+		glb, err = mesh.Export(file, c.meshOptions())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +54,9 @@ func (c *Converter) FromGLB(e Edit) (_ Result, err error) {
 	file, err := cr2w.Parse(e.Current)
 	if err != nil {
 		return Result{}, err
+	}
+	if class := file.Root().Class(); class == anim.RigClass || class == anim.SetClass {
+		return Result{}, fault.Unsupportedf("the GLB of a rig or an animation set is read-only: import it with WolvenKit, or edit the JSON")
 	}
 	outcome, err := mesh.Import(file, e.servedFiles, e.Saved, c.meshOptions())
 	if err != nil || !outcome.Changed {

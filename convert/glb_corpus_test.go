@@ -13,6 +13,7 @@ import (
 
 	"xfmount/convert"
 	"xfmount/internal/corpus"
+	"xfmount/internal/cr2w"
 	"xfmount/internal/gltf/gltftest"
 	"xfmount/names"
 )
@@ -40,6 +41,11 @@ func modConverter(t testing.TB, e *corpus.Entry) *convert.Converter {
 func glbOf(t testing.TB, c *convert.Converter, resource convert.Content) []byte {
 	t.Helper()
 	content, err := c.ToGLB(convert.Resource{Content: resource})
+	return readWhole(t, content, err)
+}
+
+func readWhole(t testing.TB, content convert.Content, err error) []byte {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +56,10 @@ func glbOf(t testing.TB, c *convert.Converter, resource convert.Content) []byte 
 	return glb
 }
 
-var meshExtensions = []string{".mesh", ".w2mesh", ".morphtarget"}
+var (
+	meshExtensions = []string{".mesh", ".w2mesh", ".morphtarget"}
+	glbExtensions  = append([]string{".rig", ".anims"}, meshExtensions...)
+)
 
 // eachModel runs a subtest for every resource of the corpus with one of the extensions.
 func eachModel(t *testing.T, extensions []string, test func(t *testing.T, e *corpus.Entry, c *convert.Converter)) {
@@ -60,7 +69,7 @@ func eachModel(t *testing.T, extensions []string, test func(t *testing.T, e *cor
 }
 
 func TestCorpusGLBsMatchWolvenKit(t *testing.T) {
-	eachModel(t, meshExtensions, func(t *testing.T, e *corpus.Entry, c *convert.Converter) {
+	eachModel(t, glbExtensions, func(t *testing.T, e *corpus.Entry, c *convert.Converter) {
 		got := gltftest.Parse(t, glbOf(t, c, e.Open(t))).Contents()
 		if e.Model == nil {
 			return
@@ -82,7 +91,7 @@ func TestCorpusGLBsMatchWolvenKit(t *testing.T) {
 }
 
 func TestCorpusGLBsAreValid(t *testing.T) {
-	entries := corpus.Entries(t, meshExtensions...)
+	entries := corpus.Entries(t, glbExtensions...)
 	validate := gltftest.Validator(t)
 	for _, e := range entries {
 		validate(e.String(), glbOf(t, modConverter(t, e), e.Open(t)))
@@ -187,4 +196,23 @@ func surfaceArea(glb gltftest.Parsed) (area float64) {
 		}
 	}
 	return area
+}
+
+func TestCorpusAnimationSetsDecodeWithoutTheirRigs(t *testing.T) {
+	eachModel(t, []string{".anims"}, func(t *testing.T, e *corpus.Entry, _ *convert.Converter) {
+		file, err := cr2w.Parse(e.Bytes(t))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var warnings string
+		c := &convert.Converter{Warn: func(message string) { warnings += message }}
+		content, err := c.ToRootMotionGLB(convert.Resource{Content: e.Open(t)})
+		glb := gltftest.Parse(t, readWhole(t, content, err))
+		if got, want := len(glb.Animations), file.Root().Field("animations").Len(); got != want {
+			t.Errorf("got %d clips, want %d", got, want)
+		}
+		if rig := file.Root().Field("rig").Text(""); !strings.Contains(warnings, rig) {
+			t.Errorf("the warnings %q do not name %s", warnings, rig)
+		}
+	})
 }

@@ -31,6 +31,8 @@ type Builder struct {
 
 	parts []part
 	size  int64
+	// keyViews is how many buffer views there were after the last AddKeys.
+	keyViews int
 }
 
 // NewBuilder starts with an empty scene.
@@ -60,8 +62,21 @@ func (b *Builder) AddAttribute(a Array) int { return b.addAccessor(a, vertexTarg
 // AddIndices adds an accessor for a primitive's indices.
 func (b *Builder) AddIndices(a Array) int { return b.addAccessor(a, indexTarget) }
 
-// AddData adds an accessor for a skin or an animation.
+// AddData adds an accessor for a skin's matrices.
 func (b *Builder) AddData(a Array) int { return b.addAccessor(a, 0) }
+
+// AddKeys adds an accessor for an animation's times or values. There are
+// thousands of those, so the ones added in a row share a buffer view.
+func (b *Builder) AddKeys(a Array) int {
+	index := b.addAccessor(a, 0)
+	if last := len(b.BufferViews) - 1; b.keyViews > 0 && b.keyViews == last {
+		shared, own, accessor := &b.BufferViews[last-1], b.BufferViews[last], &b.Accessors[index]
+		*accessor.BufferView, accessor.ByteOffset = last-1, own.ByteOffset-shared.ByteOffset
+		shared.ByteLength, b.BufferViews = accessor.ByteOffset+own.ByteLength, b.BufferViews[:last]
+	}
+	b.keyViews = len(b.BufferViews)
+	return index
+}
 
 // AddPNG adds an image and a texture of it, and returns the texture's index.
 func (b *Builder) AddPNG(name string, png []byte) int {
