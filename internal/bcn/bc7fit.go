@@ -30,14 +30,29 @@ type precision struct {
 	indexWidth uint8
 	grids      [2]*grid // by P-bit; the second is nil where there is none
 	sharedP    bool
+	// share is the part of a cloud's spread that the steps between indices lose, and
+	// noise what rounding the endpoints costs one channel of a block.
+	share, noise float32
 }
 
+var shares = [5]float32{2: 0.06, 3: 0.013, 4: 0.003}
+
 func plain(bits uint, indexWidth uint8) *precision {
-	return &precision{bits: bits, indexWidth: indexWidth, grids: [2]*grid{newGrid(bits, 0, 1)}}
+	step := 256 / float32(int(1)<<bits)
+	return &precision{bits, indexWidth, [2]*grid{newGrid(bits, 0, 1)}, false, shares[indexWidth], 1 + 0.7*step*step}
 }
 
 func withP(bits uint, indexWidth uint8, shared bool) *precision {
-	return &precision{bits, indexWidth, [2]*grid{newGrid(bits+1, 0, 2), newGrid(bits+1, 1, 2)}, shared}
+	p := plain(bits, indexWidth)
+	p.grids, p.sharedP, p.noise = [2]*grid{newGrid(bits+1, 0, 2), newGrid(bits+1, 1, 2)}, shared, 0.4+0.6*p.noise
+	return p
+}
+
+// loss estimates what the precision adds to a cloud's error. Fewer texels are
+// easier to hit.
+func (p *precision) loss(c *cloud) float32 {
+	part := float32(c.n) / 16
+	return c.spread*p.share*(0.3+0.7*part) + 3*p.noise*part
 }
 
 // only returns the precision with both P-bits fixed.
@@ -108,8 +123,8 @@ func (l *line) refit(c *cloud, p *precision, used lanes) {
 }
 
 // improve fits the line again to its own indices for as long as that helps.
-func (l *line) improve(c *cloud, p *precision, used lanes) {
-	for range 2 {
+func (l *line) improve(c *cloud, p *precision, used lanes, rounds int) {
+	for range rounds {
 		next := *l
 		if next.refit(c, p, used); next.err >= l.err {
 			return
@@ -127,7 +142,7 @@ func (l *line) fitChannel(values *[16]uint8, p *precision) {
 	g, nearest, table := p.grids[0], &nearestIndex[p.indexWidth], &weights[p.indexWidth]
 	e0, e1 := int32(g[2*low]), int32(g[2*high])
 	l.err = math.MaxInt32
-	for range 3 {
+	for range 2 {
 		next := line{ends: [2]lanes{lanes(e0), lanes(e1)}}
 		scale := 128 << 12 / max(e1-e0, 1)
 		var w1, w2, v1, vw int32

@@ -7,9 +7,29 @@ type bitWriter struct {
 	lo, hi uint64
 }
 
-// put shifts the low n bits of v in from the top, so they are in place once all 128 are written.
+// put shifts the low 1 to 63 bits of v in from the top, so they are in place once all 128 are written.
 func (w *bitWriter) put(v uint64, n uint) {
-	w.lo, w.hi = w.lo>>n|w.hi<<(64-n), w.hi>>n|v<<(64-n)
+	w.lo, w.hi = w.lo>>(n&63)|w.hi<<(-n&63), w.hi>>(n&63)|v<<(-n&63)
+}
+
+// putIndices writes indices that are packed at their full width, less the top bit of each anchor.
+func (w *bitWriter) putIndices(packed uint64, width, secondAnchor uint8) {
+	n := 16 * uint(width)
+	cut := func(texel uint8) {
+		below := uint64(1)<<(texel*width+width-1) - 1
+		packed, n = packed&below|packed>>1&^below, n-1
+	}
+	if secondAnchor > 0 {
+		cut(secondAnchor)
+	}
+	cut(0)
+	w.put(packed, n)
+}
+
+// putEnds writes one channel of a line's endpoints.
+func (w *bitWriter) putEnds(l *line, lane, bits uint) {
+	shift := (lane + 8 - bits) & 63
+	w.put(l.ends[0]>>shift&(1<<bits-1)|l.ends[1]>>shift<<bits, 2*bits)
 }
 
 // channelLanes is the position of red, green, blue and alpha.
@@ -54,8 +74,7 @@ func (c *choice) writeSubsets(w *bitWriter, lines []line, split partition2) {
 	}
 	for _, at := range channels {
 		for i := range lines {
-			w.put(lines[i].ends[0]>>(at+8-p.bits), p.bits)
-			w.put(lines[i].ends[1]>>(at+8-p.bits), p.bits)
+			w.putEnds(&lines[i], at, p.bits)
 		}
 	}
 	for i := range lines {
@@ -64,15 +83,14 @@ func (c *choice) writeSubsets(w *bitWriter, lines []line, split partition2) {
 			w.put(lines[i].ends[1]>>(7-p.bits), 1)
 		}
 	}
-	var next [2]int
-	for t := range uint8(16) {
-		subset, width := split.second>>t&1, p.indexWidth
-		if t == 0 || t == split.anchor {
-			width--
-		}
-		w.put(uint64(c.lines[subset].indices[next[subset]]), uint(width))
-		next[subset]++
+	var packed uint64
+	for t, inSecond := 0, 0; t < 16; t++ {
+		subset := int(split.second >> t & 1)
+		rank := t - inSecond + subset*(2*inSecond-t) // of the texel within its subset
+		packed |= uint64(c.lines[subset].indices[rank&15]) << (uint8(t) * p.indexWidth & 63)
+		inSecond += subset
 	}
+	w.putIndices(packed, p.indexWidth, split.anchor)
 }
 
 func (c *choice) writeSeparate(w *bitWriter) {
@@ -84,19 +102,15 @@ func (c *choice) writeSeparate(w *bitWriter) {
 		if at == uint(aloneLane[c.variant&3]) {
 			at = channelLanes[3]
 		}
-		for _, end := range shared.ends {
-			w.put(end>>(at+8-c.accuracy[0].bits), c.accuracy[0].bits)
-		}
+		w.putEnds(shared, at, c.accuracy[0].bits)
 	}
-	for _, end := range alone.ends {
-		w.put(end>>(8-c.accuracy[1].bits), c.accuracy[1].bits)
-	}
+	w.putEnds(alone, 0, c.accuracy[1].bits)
 	selector := c.variant >> 2
 	for _, which := range [2]uint8{selector, 1 - selector} {
-		l, width := &c.lines[which], uint(c.accuracy[which].indexWidth)
-		w.put(uint64(l.indices[0]), width-1)
-		for _, index := range l.indices[1:] {
-			w.put(uint64(index), width)
+		packed, width := uint64(0), c.accuracy[which].indexWidth
+		for t, index := range &c.lines[which].indices {
+			packed |= uint64(index) << (uint8(t) * width & 63)
 		}
+		w.putIndices(packed, width, 0)
 	}
 }

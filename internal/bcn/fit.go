@@ -124,6 +124,11 @@ func (c *cloud) project() {
 // offLine is the error that no choice of indices can remove.
 func (c *cloud) offLine() float32 { return c.scatter.trace() - c.spread }
 
+// sortKey joins an error and a number below 64 in an integer that sorts as the error does.
+func sortKey(err float32, number int) int32 {
+	return int32(math.Float32bits(err+1))&^63 | int32(number)
+}
+
 // nearestIndex holds, by the width of an index, the one for each 128th of the way.
 var nearestIndex = func() (table [5][256]uint8) {
 	for width := 2; width <= 4; width++ {
