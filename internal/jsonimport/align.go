@@ -48,6 +48,7 @@ func (f *diff) align(items, before []node) []int {
 		a.unused = append(a.unused, i)
 	}
 	a.pairEqual(func(d *document, n node) uint64 { return d.hash(n, hashReach) })
+	a.pairLoose()
 	a.pairEqual(func(d *document, n node) uint64 { return d.hash(n, 1) })
 	if len(a.open)*len(a.unused) <= maxLikenesses {
 		a.pairAlike()
@@ -88,6 +89,18 @@ func (a *alignment) pairEqual(key func(*document, node) uint64) {
 		}
 	}
 	a.dropPaired()
+}
+
+// pairLoose pairs references whose definition was deleted by their id, which is all that they say.
+func (a *alignment) pairLoose() {
+	if slices.ContainsFunc(a.open, func(i int) bool { return a.edited.shapeOf(a.items[i]).form == looseForm }) {
+		a.pairEqual(func(d *document, n node) uint64 {
+			if id := n.Get("HandleRefId"); id.Exists() {
+				return hashText(id.Text())
+			}
+			return d.hash(n, hashReach)
+		})
+	}
 }
 
 // pairAlike pairs objects of one class, those with the most members in common first.

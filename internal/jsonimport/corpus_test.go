@@ -1,9 +1,11 @@
 package jsonimport
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,6 +102,14 @@ func withValue(text string, n node, value string) string {
 	return text[:at] + value + text[at+len(n.Source()):]
 }
 
+// otherValue returns a different value that fits any type of number.
+func otherValue(number node) string {
+	if number.Text() == "1" {
+		return "0"
+	}
+	return "1"
+}
+
 func TestOneChangeChangesNothingElse(t *testing.T) {
 	eachResource(t, func(t *testing.T, content []byte) {
 		random := rand.New(rand.NewPCG(uint64(len(content)), 1))
@@ -110,11 +120,8 @@ func TestOneChangeChangesNothingElse(t *testing.T) {
 			if len(numbers) == 0 {
 				continue
 			}
-			number, value := numbers[random.IntN(len(numbers))], "1"
-			if number.Text() == value {
-				value = "0"
-			}
-			edited := withValue(text, number, value)
+			number := numbers[random.IntN(len(numbers))]
+			edited := withValue(text, number, otherValue(number))
 			patched, _, err := patch(edited, content, o)
 			if err != nil || patched == nil {
 				t.Fatalf("%s: got %d bytes and %v", number.Path(), len(patched), err)
@@ -126,3 +133,38 @@ func TestOneChangeChangesNothingElse(t *testing.T) {
 	})
 }
 
+// materialPlace matches where a mesh's materials lie, which depends on whether they store their defaults.
+var materialPlace = regexp.MustCompile(`"offset": \d+,\s+"size": \d+`)
+
+// A modder's JSON, patched onto its resource, must say the same as a resource made from it alone.
+func TestModdersFilesImport(t *testing.T) {
+	for line := range strings.Lines(string(corpus.ReadFile(t, "imports/PAIRS.tsv"))) {
+		fields := strings.Split(line, "\t")
+		if !strings.HasSuffix(fields[0], ".json") {
+			continue
+		}
+		t.Run(path.Base(fields[0]), func(t *testing.T) {
+			text, content := string(corpus.ReadFile(t, "imports/"+fields[0])), corpus.ReadFile(t, "imports/"+fields[1])
+			if strings.HasSuffix(fields[0], ".Material.json") {
+				_, _, err := patch(text, content, Options{})
+				wantError(t, err, ".Material.json")
+				return
+			}
+			o := withPack(t)
+			says := func(content []byte) string { return materialPlace.ReplaceAllString(textOf(t, content, o), "") }
+			want, patched := says(mustCreate(t, text, o)), mustPatch(t, text, content, o)
+			if !bytes.Equal(patched, content) && says(content) == want {
+				t.Error("the resource changed, though the JSON agrees with it")
+			}
+			if d := firstDifference(says(patched), want); d != "" {
+				t.Error(d)
+			}
+			bare, _, err := patch(text, content, Options{})
+			if err != nil {
+				wantError(t, err, "add a type pack")
+			} else if bare != nil && says(bare) != want {
+				t.Error("with no pack:", firstDifference(says(bare), want))
+			}
+		})
+	}
+}

@@ -118,3 +118,81 @@ func reformat(out *bytes.Buffer, n node, key string) {
 		out.WriteString(n.Source())
 	}
 }
+
+func mustCreate(t testing.TB, text string, o Options) []byte {
+	t.Helper()
+	content, err := create(text, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+// mustPatch returns current itself for no edit.
+func mustPatch(t testing.TB, text string, current []byte, o Options) []byte {
+	t.Helper()
+	content, overlaps, err := patch(text, current, o)
+	if err != nil || overlaps {
+		t.Fatalf("overlaps: %t, error: %v", overlaps, err)
+	}
+	if content == nil {
+		return current
+	}
+	return content
+}
+
+func wantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got the error %v, want one with %q", err, part)
+		}
+	}
+}
+
+// replaced replaces the first occurrence, which must exist.
+func replaced(t testing.TB, text, from, to string) string {
+	t.Helper()
+	if !strings.Contains(text, from) {
+		t.Fatalf("the text has no %s", from)
+	}
+	return strings.Replace(text, from, to, 1)
+}
+
+// replacedLast is replaced for the last occurrence.
+func replacedLast(t testing.TB, text, from, to string) string {
+	t.Helper()
+	at := max(strings.LastIndex(text, from), 0)
+	return text[:at] + replaced(t, text[at:], from, to)
+}
+
+type object = map[string]any
+
+// edited returns a document after change has been at its root object.
+func edited(t testing.TB, text string, change func(root object)) string {
+	t.Helper()
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	var doc object
+	if err := decoder.Decode(&doc); err != nil {
+		t.Fatal(err)
+	}
+	change(at(doc, "Data", "RootChunk"))
+	out, err := json.MarshalIndent(doc, "", " ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(out)
+}
+
+// at follows keys and indexes to an object.
+func at(value any, steps ...any) object {
+	for _, step := range steps {
+		if index, ok := step.(int); ok {
+			value = value.([]any)[index]
+		} else {
+			value = value.(object)[step.(string)]
+		}
+	}
+	return value.(object)
+}

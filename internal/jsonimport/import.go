@@ -103,10 +103,10 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 		return nil, false, p.err
 	case !p.edited && im.ignored.Exists():
 		return nil, false, errorAt(im.ignored, "this only shows what is stored elsewhere, so editing it has no effect")
-	case !p.edited:
+	}
+	if im.report(); !p.edited {
 		return nil, false, nil
 	}
-	im.report()
 	return now.file, p.overlaps, nil
 }
 

@@ -106,10 +106,11 @@ func (p *patcher) patchObject(d *delta, at place) {
 	shownWins := w != nil && p.settleCopies(w, d)
 	for _, part := range d.parts {
 		replacesBuffer := shownWins && part.key() == w.buffer && !p.isPlaced(part)
-		if !w.shows(part.key()) && !replacesBuffer && !p.patch(part) {
+		if !w.shows(part.key()) && !replacesBuffer && !p.isWorkedOut(d, part, at.value.Class()) && !p.patch(part) {
 			p.setMember(d, part, at)
 		}
 	}
+	relayBuffers(d, at.value)
 	switch {
 	case p.err != nil:
 	case shownWins:
