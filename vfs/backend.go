@@ -58,7 +58,8 @@ type Entry struct {
 // Content is the bytes of a file. It is safe for concurrent use and needs no closing.
 //
 // It may have a method Memory() int64 that tells how many bytes of memory it
-// holds at the moment. Without that, it is taken to hold its size.
+// holds at the moment. Without that, it is taken to hold its size. A sibling may also
+// have a method WriteCompressed(io.Writer) error: see File.WriteCompact.
 type Content interface {
 	io.ReaderAt
 	Size() int64

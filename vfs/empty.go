@@ -98,7 +98,7 @@ func (c *change) reset(h *history) error {
 		}
 	}
 	return f.update(h, func() {
-		h.deleted, h.origin, h.shelved, h.result = false, nil, nil, version{}
+		h.deleted, h.declared, h.origin, h.shelved, h.result = false, false, nil, nil, version{}
 		h.edited, h.packed = len(h.files) > 0, true
 		h.setEdits(nil)
 		f.dropCompanions(h)

@@ -65,14 +65,18 @@ func (file *File) Stat() (fs.FileInfo, error) {
 	return file.tree.info(a), err
 }
 
-// Content returns the file's bytes as the converter or the back end gave them, so that
-// a caller can use further methods that they have.
-func (file *File) Content() (Content, error) {
-	content, err := file.load()
-	if item, ok := content.(*cache.Item); ok {
-		return item.Content(), nil
+// WriteCompact writes the whole file in the form that is best for keeping on disk.
+// That is its bytes, except where a sibling has a smaller, slower form, as a PNG does.
+func (file *File) WriteCompact(w io.Writer) (err error) {
+	defer fault.Recover(&err)
+	if file.opened.kind != sibling || file.liveFile() != nil {
+		return cache.Copy(w, io.NewSectionReader(file, 0, file.length()))
 	}
-	return content, file.fail("read", err)
+	item, err := file.tree.export(&file.opened)
+	if err == nil {
+		err = item.WriteCompact(w)
+	}
+	return file.fail("read", err)
 }
 
 // load returns what reads go to. A sibling whose size was remembered is decoded only now.

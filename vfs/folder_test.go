@@ -108,6 +108,7 @@ func TestFolderMovesWithItsSaves(t *testing.T) {
 
 	f.must(f.Rename("base", "Sound/moved"))
 	f.wantGone("base")
+	f.must(f.Import(t.Context()))
 	_, after := f.snapshot("Sound/moved", 0)
 	before["user.info"] = "uses what is missing"
 	same(t, after, before)
@@ -115,7 +116,8 @@ func TestFolderMovesWithItsSaves(t *testing.T) {
 	report := f.pack()
 	same(t, len(report.Removed), 4)
 	f.wantKept(report.Failed, "Sound/moved/user.glb", "broken")
-	same(t, len(report.Kept), 1)
+	same(t, report.Kept[0].Path, "Sound/moved/notes.txt")
+	same(t, report.Kept[1:], []vfs.KeptFile{})
 	f.wantPacked("Sound/moved/a.toy", with("pixels", "blue", "name", "torch"))
 	f.wantPacked("Sound/moved/sub/new.toy", fields{"pixels": "green"})
 }

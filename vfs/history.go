@@ -25,10 +25,11 @@ type history struct {
 	path string
 	lock sync.Mutex // held to import or to change it; mu is needed as well to write a field
 
-	deleted bool          // the sources' file does not count
-	origin  *overlay.Blob // the base, once a pack has put the result into the sources
-	edits   []*edit
-	result  version // of the edits
+	deleted  bool          // the sources' file does not count
+	declared bool          // the user's file is a resource, whatever it holds
+	origin   *overlay.Blob // the base, once a pack has put the result into the sources
+	edits    []*edit
+	result   version // of the edits
 	// resultOf is the id of the base that result was made from. It is valid if replayed is set.
 	resultOf uint64
 	replayed bool
@@ -155,7 +156,7 @@ func (h *history) setEdits(edits []*edit) { h.edits, h.replayed = edits, false }
 // persist stores a history. It needs the history's lock.
 func (f *FS) persist(h *history) error {
 	f.mu.RLock()
-	r := overlay.Record{Path: h.path, Deleted: h.deleted, Origin: h.origin, Companions: h.companions}
+	r := overlay.Record{Path: h.path, Deleted: h.deleted, Resource: h.declared, Origin: h.origin, Companions: h.companions}
 	if h.edited {
 		r.Served = maps.Clone(h.served)
 	}

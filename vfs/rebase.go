@@ -57,6 +57,13 @@ func (c *change) rebase(h *history) error {
 	return c.claimSiblings(h)
 }
 
+// hasOlderSaves reports whether a resource has saves from before this burst that still wait.
+func (f *FS) hasOlderSaves(h *history) bool {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return slices.ContainsFunc(h.savedFiles(), func(w *written) bool { return w.importable() && w.burst != f.activity.burst.Load() })
+}
+
 // claimSiblings takes over the files that were written before their resource, and
 // could not be told for its siblings then.
 func (c *change) claimSiblings(h *history) error {

@@ -172,10 +172,13 @@ func (c *change) dropResource(name string, fate saves, move func(*written) error
 		f.dropCompanions(h)
 		f.ghosts[overlay.Key(name)] = ghost
 	})
-	if err != nil || p.file == nil {
+	if err == nil && p.file != nil {
+		err = move(p.file)
+	}
+	if err != nil || !h.declared {
 		return err
 	}
-	return move(p.file)
+	return f.update(h, func() { h.declared = false })
 }
 
 // ghostOf returns what a resource's siblings come from once it is gone, if it has any.

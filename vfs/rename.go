@@ -69,6 +69,9 @@ func (c *change) move(p place, to string) error {
 	defer c.release()
 	f := c.tree
 	put := func(w *written) error { return c.put(w, to, detachOpenFiles) }
+	if p.kind == resource {
+		put = func(w *written) error { return c.putResource(w, p.path, to) }
+	}
 	var err error
 	switch {
 	case p.kind == folder:
@@ -98,6 +101,21 @@ func (c *change) move(p place, to string) error {
 	defer f.mu.Unlock()
 	f.renameOpenFiles(p.path, to)
 	return nil
+}
+
+// putResource names a resource that is moving. An empty or damaged one, which nothing
+// in it tells for a resource, stays one as long as it keeps its extension.
+func (c *change) putResource(w *written, from, to string) error {
+	f := c.tree
+	r, err := f.classify(w, to)
+	if err == nil && !r.isResource && !isLitter(to) && strings.EqualFold(path.Ext(from), path.Ext(to)) {
+		h := c.touch(to)
+		err = f.update(h, func() { h.declared = true })
+	}
+	if err != nil {
+		return err
+	}
+	return c.put(w, to, detachOpenFiles)
 }
 
 func (f *FS) isUnseenMaker(l link) bool {
@@ -181,7 +199,7 @@ func (c *change) moveWithSaves(p place, to string) error {
 		return err
 	}
 	if p = f.find(p.path); p.base.exists() {
-		if err := c.putCopy(p.base, to); err != nil {
+		if err := c.putCopy(p, to); err != nil {
 			return err
 		}
 	}
@@ -210,8 +228,9 @@ func (c *change) moveWithSaves(p place, to string) error {
 	return c.dropResource(p.path, discardSaves, c.erase)
 }
 
-func (c *change) putCopy(v version, name string) error {
-	content, err := c.tree.content(v)
+// putCopy copies a resource's base to a new name.
+func (c *change) putCopy(p place, to string) error {
+	content, err := c.tree.content(p.base)
 	if err != nil {
 		return err
 	}
@@ -220,5 +239,5 @@ func (c *change) putCopy(v version, name string) error {
 		return err
 	}
 	defer w.node.Release()
-	return errors.Join(w.node.SetModTime(v.modTime), c.put(w, name, detachOpenFiles))
+	return errors.Join(w.node.SetModTime(p.base.modTime), c.putResource(w, p.path, to))
 }

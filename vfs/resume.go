@@ -37,6 +37,7 @@ func (f *FS) resumeRecords() error {
 	for _, r := range f.store.Records() {
 		h := f.histories.add(r.Path)
 		h.edited, h.deleted, h.origin, h.companions = true, r.Deleted, r.Origin, r.Companions
+		h.declared = r.Resource
 		if len(r.Companions) > 0 {
 			f.suppliers[h] = true
 		}

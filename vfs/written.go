@@ -67,10 +67,13 @@ func (f *FS) classify(w *written, name string) (role, error) {
 		return role{}, err
 	}
 	p := f.find(name)
+	f.mu.RLock()
+	declared := p.history != nil && p.history.declared
+	f.mu.RUnlock()
 	switch {
 	case isLitter(name) && !p.inSource:
 		return role{}, nil
-	case w.dirty && p.kind == resource, f.packer.IsResource(name, head):
+	case declared, w.dirty && p.kind == resource, f.packer.IsResource(name, head):
 		return role{isResource: true}, nil
 	}
 	return role{link: f.linkFor(name)}, nil
@@ -174,7 +177,11 @@ func (c *change) touchOwners(name string, r role, old *written) error {
 		} else if !r.isResource {
 			continue
 		}
-		if err := c.tree.persist(c.touch(owner)); err != nil {
+		h := c.touch(owner)
+		if r.isResource && c.tree.hasOlderSaves(h) {
+			c.tree.settleLocked(h) // what becomes of them must not depend on how soon they were imported
+		}
+		if err := c.tree.persist(h); err != nil {
 			return err
 		}
 	}

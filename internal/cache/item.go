@@ -33,8 +33,7 @@ type Item struct {
 // Size returns the file's length.
 func (i *Item) Size() int64 { return i.size }
 
-// Content returns what the item reads from.
-func (i *Item) Content() Content {
+func (i *Item) source() Content {
 	i.cache.mu.Lock()
 	defer i.cache.mu.Unlock()
 	return i.content
@@ -42,10 +41,36 @@ func (i *Item) Content() Content {
 
 // ReadAt reads, and charges the cache for any memory that the content took to do so.
 func (i *Item) ReadAt(p []byte, off int64) (int, error) {
-	content := i.Content()
+	content := i.source()
 	n, err := content.ReadAt(p, off)
 	i.reweigh(content)
 	return n, err
+}
+
+// WriteCompact writes the file, by its content's method WriteCompressed if it has one.
+func (i *Item) WriteCompact(w io.Writer) error {
+	content := i.source()
+	defer i.reweigh(content)
+	if smaller, ok := content.(interface{ WriteCompressed(io.Writer) error }); ok {
+		return smaller.WriteCompressed(w)
+	}
+	return Copy(w, content)
+}
+
+const copyStep = 256 << 10
+
+var copyBuffers = sync.Pool{New: func() any { return new([copyStep]byte) }}
+
+// Copy writes all of content, in steps that are large enough for a lazy one to be quick.
+func Copy(w io.Writer, content Content) error {
+	buffer := copyBuffers.Get().(*[copyStep]byte)
+	defer copyBuffers.Put(buffer)
+	// A bare Writer has no ReadFrom, which would choose its own step.
+	n, err := io.CopyBuffer(struct{ io.Writer }{w}, io.NewSectionReader(content, 0, content.Size()), buffer[:])
+	if err == nil && n < content.Size() {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
 func (i *Item) reweigh(content Content) {
@@ -129,7 +154,7 @@ func (i *Item) spill() error {
 		return err
 	}
 	_ = os.Remove(file.Name()) // where an open file can lose its name, not even a crash leaves it behind
-	if _, err := io.CopyBuffer(struct{ io.Writer }{file}, io.NewSectionReader(i, 0, i.size), make([]byte, 1<<20)); err != nil {
+	if err := Copy(file, i); err != nil {
 		return errors.Join(err, discard(file))
 	}
 	onDisk := &spilled{io.NewSectionReader(file, 0, i.size)}

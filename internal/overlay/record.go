@@ -17,6 +17,8 @@ type Record struct {
 	Path string
 	// Deleted hides the sources' file or folder.
 	Deleted bool
+	// Resource makes the user's file count as a resource, whatever it holds.
+	Resource bool
 	// Origin is what Imports apply to, once a pack has put their result into the target.
 	Origin *Blob
 	// Companions are the other resources that Imports replace, as they were before.
@@ -40,6 +42,7 @@ type Import struct {
 type storedRecord struct {
 	Path       string              `json:"path"`
 	Deleted    bool                `json:"deleted,omitempty"`
+	Resource   bool                `json:"resource,omitempty"`
 	Origin     string              `json:"origin,omitempty"`
 	Companions map[string]string   `json:"companions,omitempty"`
 	Imports    []storedImport      `json:"imports,omitempty"`
@@ -69,7 +72,7 @@ func (s *Store) Save(r Record) error {
 	_, stored := s.recorded[key]
 	s.mu.Unlock()
 
-	empty := !r.Deleted && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0 && len(r.Companions) == 0
+	empty := !r.Deleted && !r.Resource && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0 && len(r.Companions) == 0
 	var err error
 	if !empty {
 		err = s.writeRecord(file, r)
@@ -89,7 +92,7 @@ func (s *Store) Save(r Record) error {
 }
 
 func (s *Store) writeRecord(file string, r Record) error {
-	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Origin: r.Origin.name(), Served: map[string][]string{}, Companions: map[string]string{}}
+	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Resource: r.Resource, Origin: r.Origin.name(), Served: map[string][]string{}, Companions: map[string]string{}}
 	for path, b := range r.Companions {
 		out.Companions[path] = b.name()
 	}
@@ -159,7 +162,7 @@ func (s *Store) parseRecord(data []byte) (Record, error) {
 		failure = errors.Join(failure, err)
 		return b
 	}
-	r := Record{Path: in.Path, Deleted: in.Deleted, Served: map[string][]*Blob{}, Companions: map[string]*Blob{}}
+	r := Record{Path: in.Path, Deleted: in.Deleted, Resource: in.Resource, Served: map[string][]*Blob{}, Companions: map[string]*Blob{}}
 	for path, name := range in.Companions {
 		r.Companions[path] = open(name)
 	}
