@@ -8,6 +8,7 @@ package kark
 import (
 	"bytes"
 	"encoding/binary"
+	"log/slog"
 
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
@@ -92,6 +93,9 @@ func PrefixBound(n int) int { return HeaderSize + kraken.PrefixBound(n) }
 // DecodeStream decodes a stream with no frame, such as an archive's name
 // block. The length of dst is its decoded size.
 func DecodeStream(dst, stream []byte) error {
+	if codec := registered.Load(); codec != nil && len(dst) > 0 {
+		return (*codec).Decode(dst, stream)
+	}
 	return kraken.Decode(dst, stream)
 }
 
@@ -109,6 +113,13 @@ func Encode(raw []byte, level Level) []byte {
 // Frame returns raw, which must be under 4 GiB, in a frame even if that is larger.
 func Frame(raw []byte, level Level) []byte {
 	header := binary.LittleEndian.AppendUint32([]byte(magic), uint32(len(raw)))
+	if codec := registered.Load(); codec != nil && len(raw) > 0 {
+		frame, err := (*codec).Encode(header, raw, level)
+		if err == nil {
+			return frame
+		}
+		slog.Warn("compressing with the built-in codec instead", "cause", err)
+	}
 	return kraken.Encode(header, raw, level)
 }
 

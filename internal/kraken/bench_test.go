@@ -3,6 +3,7 @@ package kraken_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -74,6 +75,19 @@ func BenchmarkTargetKrakenDecode(b *testing.B) {
 		}
 	})
 	yardstick.AtLeast(b, times.Speed(), 0.85)
+}
+
+// BenchmarkTargetLeviathanDecode gives the speed on the vectors that Oodle's own
+// encoder wrote, over our Kraken's on the same content.
+func BenchmarkTargetLeviathanDecode(b *testing.B) {
+	var leviathan, twins []sample
+	for _, v := range vectors(b) {
+		if v.codec == "leviathan" && !strings.HasPrefix(v.name, "gen-") {
+			leviathan = append(leviathan, v)
+			twins = append(twins, sample{stream: kraken.Encode(nil, v.decode(b), kraken.Best), size: v.size})
+		}
+	}
+	yardstick.AtLeast(b, yardstick.OneCore(b, decoding(b, leviathan), decoding(b, twins)).Speed(), 0.5)
 }
 
 // BenchmarkTargetKrakenEncode gives the default level's speed on the mods'

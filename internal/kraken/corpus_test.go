@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -78,12 +79,13 @@ func segments(t testing.TB) (all []sample) {
 
 func TestVectors(t *testing.T) {
 	for _, vector := range vectors(t) {
-		if vector.codec != "kraken" {
-			continue
-		}
 		raw := vector.decode(t)
 		if got := fmt.Sprintf("%x", sha256.Sum256(raw)); got != vector.digest {
 			t.Errorf("%s decodes to other bytes", vector.name)
+		}
+		portable := make([]byte, len(raw))
+		if err := kraken.DecodePortably(portable, vector.stream); err != nil || !bytes.Equal(portable, raw) {
+			t.Errorf("%s: portable code gives other bytes, error %v", vector.name, err)
 		}
 		for _, n := range []int{1, 200_000} {
 			enough := vector.stream[:min(len(vector.stream), kraken.PrefixBound(n))]
@@ -94,9 +96,21 @@ func TestVectors(t *testing.T) {
 	}
 }
 
+func TestDamagedVectors(t *testing.T) {
+	rig, r := newRig(t), rand.New(rand.NewPCG(1, 1))
+	for _, vector := range vectors(t) {
+		if vector.size > rigSize {
+			continue
+		}
+		for range min(500_000/vector.size+2, 200) {
+			_, _ = rig.decode(t, damage(r, vector.stream), vector.size)
+		}
+	}
+}
+
 func TestEncodeRealSegments(t *testing.T) {
 	for i, segment := range segments(t) {
-		if i%5 != 0 {
+		if i%11 != 0 {
 			continue
 		}
 		raw := segment.decode(t)

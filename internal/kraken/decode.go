@@ -176,9 +176,10 @@ func (d *decoder) chunk(out []byte, pos int, codec byte, src []byte) ([]byte, er
 	switch codec {
 	case codecKraken:
 		return rest, d.krakenChunk(out, pos, mode, body)
-	default:
-		return nil, unsupportedCodec(codec)
+	case codecMermaid:
+		return rest, d.mermaidChunk(out, pos, mode, body)
 	}
+	return rest, d.leviathanChunk(out, pos, mode, body)
 }
 
 // openBody checks the size of an LZ body and takes the plain bytes from the

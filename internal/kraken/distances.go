@@ -48,7 +48,7 @@ func (d *decoder) matchCodes(src []byte, maxDistances, maxLengths int) (c matchC
 
 // expandCodes joins the codes with their extra bits. It refuses distances
 // below least.
-func (d *decoder) expandCodes(c *matchCodes, extra []byte, least uint32) (distances, lengths []uint32, err error) {
+func (d *decoder) expandCodes(c *matchCodes, extra []byte, least uint64) (distances, lengths []uint32, err error) {
 	readers := readerPair(extra)
 	width, ok := readers[1].unary(9)
 	count := readers[1].top(width) - 1
@@ -65,29 +65,61 @@ func (d *decoder) expandCodes(c *matchCodes, extra []byte, least uint32) (distan
 	return distances, lengths, nil
 }
 
-func (c *matchCodes) readDistances(dst []uint32, readers *[2]bitReader, least uint32) bool {
-	for i := range dst {
-		r, code := &readers[i&1], int(c.distances[i])
-		var distance int64
-		switch {
-		case c.scale > 0 && code>>3 > maxScaledWidth:
-			return false
-		case c.scale > 0:
-			distance = int64((8+code&7)<<(code>>3)+r.read(code>>3)-8) * int64(c.scale)
-			if c.scale > 1 {
-				distance += int64(c.remainders[i])
-			}
-		case code < farCode:
-			distance = int64(r.top(code>>4+4)<<4 + code&15 - nearBias)
-		default:
-			distance = int64(r.top(code-0xE0)) + farBias
+// A distanceCode stands for base plus some extra bits, shifted.
+type distanceCode struct {
+	base         uint32
+	width, shift uint8
+}
+
+type distanceTable [256]distanceCode
+
+var classicCodes, scaledCodes = func() (classic, scaled distanceTable) {
+	for code := range 256 {
+		if width := code>>4 + 4; code < farCode {
+			classic[code] = distanceCode{uint32(16<<width + code&15 - nearBias), uint8(width), 4}
+		} else {
+			classic[code] = distanceCode{1<<(code-0xE0) + farBias, uint8(code - 0xE0), 0}
 		}
-		if distance < int64(least) || distance > math.MaxInt32 {
-			return false
+		if width := code >> 3; width <= maxScaledWidth {
+			scaled[code] = distanceCode{uint32((8+code&7)<<width - 8), uint8(width), 0}
+		} else {
+			scaled[code].base = math.MaxUint32
 		}
+	}
+	return classic, scaled
+}()
+
+// A distanceRun is a list of distances being expanded.
+type distanceRun struct {
+	dst           []uint32
+	done          int
+	codes         []byte
+	remainders    []byte
+	remainderMask uint64 // 0 if there are none
+	table         *distanceTable
+	scale, least  uint64
+	// seen is every distance, and every distance less least, ored together:
+	// bits from 31 up show that one was out of range.
+	seen uint64
+}
+
+func (c *matchCodes) readDistances(dst []uint32, readers *[2]bitReader, least uint64) bool {
+	run := distanceRun{dst: dst, codes: c.distances, remainders: c.distances, table: &classicCodes, scale: 1, least: least}
+	if c.scale > 0 {
+		run.table, run.scale = &scaledCodes, uint64(c.scale)
+	}
+	if c.scale > 1 {
+		run.remainders, run.remainderMask = c.remainders, 0xFF
+	}
+	run.hurry(readers)
+	for i := run.done; i < len(dst); i++ {
+		code := run.table[run.codes[i]]
+		distance := uint64(code.base) + uint64(readers[i&1].read(int(code.width)))<<(code.shift&63)
+		distance = distance*run.scale + uint64(run.remainders[i])&run.remainderMask
+		run.seen |= distance | (distance - least)
 		dst[i] = uint32(distance)
 	}
-	return true
+	return run.seen <= math.MaxInt32
 }
 
 func readLongLengths(dst []uint32, readers *[2]bitReader) bool {

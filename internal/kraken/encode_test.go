@@ -71,20 +71,23 @@ import(pathToFileURL(require.resolve('ooz-wasm'))).then(({ decompress }) => {
 	}
 });`
 
-type oozCase struct {
-	Name        string
-	Stream, Raw []byte
-}
-
 // checkWithOoz decodes streams with an independent decoder, npm's ooz-wasm.
-func checkWithOoz(t *testing.T, all []oozCase) {
+func checkWithOoz(t *testing.T, all []generatedCase) {
 	if err := exec.Command("node", "-e", "require.resolve('ooz-wasm')").Run(); err != nil {
 		if os.Getenv("XFMOUNT_REQUIRE_TOOLS") == "1" {
 			t.Fatal("node with ooz-wasm in NODE_PATH is required:", err)
 		}
 		t.Skip("no node with ooz-wasm in NODE_PATH:", err)
 	}
-	input, err := json.Marshal(all)
+	type oozCase struct {
+		Name        string
+		Stream, Raw []byte
+	}
+	var list []oozCase
+	for _, c := range all {
+		list = append(list, oozCase{c.name, c.stream, c.raw})
+	}
+	input, err := json.Marshal(list)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,20 +98,14 @@ func checkWithOoz(t *testing.T, all []oozCase) {
 	}
 }
 
-func TestOozDecodesGeneratedData(t *testing.T) {
-	var all []oozCase
-	for _, c := range cases() {
-		all = append(all, oozCase{c.name, c.stream, c.raw})
-	}
-	checkWithOoz(t, all)
-}
+func TestOozDecodesGeneratedData(t *testing.T) { checkWithOoz(t, cases()) }
 
 func TestOozDecodesRealData(t *testing.T) {
-	var all []oozCase
+	var all []generatedCase
 	for i, segment := range segments(t) {
 		if i%7 == 0 && segment.size < 2*chunk {
 			raw := segment.decode(t)
-			all = append(all, oozCase{segment.name, kraken.Encode(nil, raw, kraken.Default), raw})
+			all = append(all, generatedCase{segment.name, raw, kraken.Encode(nil, raw, kraken.Default)})
 		}
 	}
 	checkWithOoz(t, all)

@@ -30,6 +30,7 @@ func (t *huffmanTable) decode(dst, data []byte, kind int) bool {
 	if !first.open(dst[:half], data[3:split]) || !second.open(dst[half:], data[split:]) {
 		return false
 	}
+	first.hurryWith(&second, t)
 	return first.finish(t) && second.finish(t)
 }
 
@@ -53,6 +54,7 @@ func (g *huffmanGroup) open(dst, src []byte) bool {
 
 // finish decodes the rest and reports whether that used the streams exactly.
 func (g *huffmanGroup) finish(t *huffmanTable) bool {
+	g.hurry(t)
 	dst, src, a, b, c := g.dst, g.src, g.a, g.b, g.c
 	for len(dst) > 0 {
 		wordA, wordB, wordC := lowFront(src, a), lowBack(src, b), lowFront(src, c)

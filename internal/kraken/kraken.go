@@ -25,6 +25,9 @@ func (d *decoder) krakenChunk(out []byte, pos, mode int, body []byte) error {
 	if err := d.openKraken(&run, out, pos, mode, body); err != nil {
 		return err
 	}
+	if err := run.hurry(); err != nil {
+		return err
+	}
 	return run.finish()
 }
 

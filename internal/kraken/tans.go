@@ -152,6 +152,7 @@ func (t *tansTable) decode(dst, src []byte, width uint) bool {
 		run.states[i] = words[i&1] & (1<<width - 1)
 		words[i&1] >>= width
 	}
+	run.hurry(t)
 	for len(run.dst) > 0 {
 		run.front += run.turn(t, lowFront(src, run.front))
 		run.back += run.turn(t, lowBack(src, run.back))
