@@ -15,6 +15,8 @@ import (
 	"xfmount/internal/kark"
 )
 
+const batchSize = 256 << 10
+
 // ReadList calls found with each path of a name list, made clean but not checked by Safe.
 // The paths share memory: clone the few that are kept for long.
 //
@@ -22,7 +24,6 @@ import (
 // its hash, or such text compressed as in WolvenKit's usedhashes.kark.
 func ReadList(r io.Reader, found func(path string)) (err error) {
 	defer fault.Recover(&err)
-	const batchSize = 256 << 10
 	text, err := listText(r)
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func ReadList(r io.Reader, found func(path string)) (err error) {
 var errNoList = fault.Malformedf("not a name list: expected text with one path on each line, or a .kark file")
 
 func listText(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReader(r)
+	buffered := bufio.NewReaderSize(r, batchSize)
 	var text io.Reader = buffered
 	if head, _ := buffered.Peek(kark.HeaderSize); kark.IsFrame(head) {
 		frame, err := io.ReadAll(io.LimitReader(buffered, maxListSize))

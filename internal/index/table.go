@@ -230,11 +230,55 @@ func (t *Table) folderAt(folder Folder) int { return t.folders + folderSize*int(
 
 // named reads the parent and the name with which the rows of both files and folders start.
 func (t *Table) named(offset int) (Folder, []byte) {
+	parent, text := t.row(offset)
+	return parent, t.textAt(text)
+}
+
+func (t *Table) row(offset int) (parent Folder, text int) {
 	row := t.bytes(offset, nameSize)
-	parent, text := le.Uint32(row), t.text+int(le.Uint32(row[4:]))
-	if parent >= t.Folders {
+	if le.Uint32(row) >= t.Folders {
 		t.damaged.Store(true)
-		return Root, nil
+		return Root, 0
 	}
-	return Folder(parent), t.bytes(text+1, int(t.bytes(text, 1)[0]))
+	return Folder(le.Uint32(row)), int(le.Uint32(row[4:]))
+}
+
+func (t *Table) textAt(offset int) []byte {
+	return t.bytes(t.text+offset+1, int(t.bytes(t.text+offset, 1)[0]))
+}
+
+type foundName struct {
+	folder Folder // Unnamed if there is no name
+	name   []byte
+	next   int
+}
+
+// findNames does each step for all files before the next, so that their waits for memory overlap.
+func (t *Table) findNames(found []foundName, files []File) {
+	for i, f := range files {
+		found[i] = foundName{folder: Unnamed}
+		if number, ok := t.FindFile(f.Hash); ok {
+			found[i].next = t.names + nameSize*number
+		}
+	}
+	t.touch(found, 0)
+	for i := range found {
+		if found[i].next > 0 {
+			found[i].folder, found[i].next = t.row(found[i].next)
+		}
+	}
+	t.touch(found, t.text)
+	for i := range found {
+		found[i].name = t.textAt(found[i].next)
+	}
+}
+
+// touch brings the bytes that are needed next into the processor's cache. Its result only keeps the reads from being dropped.
+//
+//go:noinline
+func (t *Table) touch(found []foundName, base int) (sum byte) {
+	for i := range found {
+		sum += t.data[min(base+found[i].next, len(t.data)-1)]
+	}
+	return sum
 }

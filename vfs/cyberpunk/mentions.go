@@ -6,6 +6,7 @@ import (
 
 	"xfmount/archive"
 	"xfmount/internal/cr2w"
+	"xfmount/internal/index"
 	"xfmount/internal/parallel"
 	"xfmount/names"
 )
@@ -19,10 +20,10 @@ const (
 
 // findMentions looks for the paths of unnamed entries in the other
 // resources of their archives, and reports whether that was slow.
-func findMentions(layers []layer, depot *archive.Depot, unnamed []archive.Copy) (paths map[uint64]string, slow bool) {
+func findMentions(layers []layer, depot *archive.Depot, unnamed []index.File) (paths map[uint64]string, slow bool) {
 	wanted, allowance := map[uint64]bool{}, make([]int, len(layers))
-	for _, c := range unnamed {
-		wanted[c.Hash], allowance[c.Source] = true, maxSearchedPerArchive
+	for _, f := range unnamed {
+		wanted[f.Hash], allowance[f.Source] = true, maxSearchedPerArchive
 	}
 	var searched []resource
 	for copies := range depot.All() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -39,7 +40,7 @@ type loader struct {
 	store index.Store // "" for none
 	// afresh is set if saved indexes are not to be trusted.
 	afresh bool
-	large  bool // whether an index was built that was worth saving
+	large  bool // whether an index was built that took much memory
 }
 
 // load returns the state for a plan.
@@ -103,7 +104,10 @@ func (l *loader) keep(slot index.Key, table *index.Table) *index.Table {
 	if l.store == "" || l.damaged() {
 		return table
 	}
-	l.large = l.large || table.Len() > 100_000
+	if table.Len() > 100_000 {
+		l.large = true
+		defer runtime.GC() // so that the next index is built in the memory of this one
+	}
 	if err := l.store.Save(slot, table); err != nil {
 		slog.Warn(fmt.Sprintf("the index cannot be saved, so the next start will be slow too: %v", err))
 		return table

@@ -100,72 +100,72 @@ func (l *loader) tierKeys(g group) (slot, key index.Key) {
 
 func (g group) isGame() bool { return g.kind == gameGroup || g.kind == hiddenGroup }
 
-// reading is what one layer holds.
-type reading struct {
-	entries []archive.Entry
-	paths   []string
-	flaws   []flaw
+// holdings is what the layers of a group hold.
+type holdings struct {
+	depot *archive.Depot
+	total int
+	paths []string
+	flaws []flaw
 }
 
-func readLayer(number int, l layer, checkIndex bool) (r reading) {
-	note := func(err error, skipped bool) {
-		if err != nil {
-			r.flaws = append(r.flaws, flaw{number, fault.KindOf(err), fmt.Sprintf("%s: %v", l.path, err), skipped})
+func (g group) read() (h holdings) {
+	entries, paths, flaws := make([][]archive.Entry, len(g.layers)), make([][]string, len(g.layers)), make([][]flaw, len(g.layers))
+	parallel.For(len(g.layers), func(i int) {
+		l := g.layers[i]
+		failed := func(err error, skipped bool) bool {
+			if err != nil {
+				flaws[i] = append(flaws[i], flaw{i, fault.KindOf(err), fmt.Sprintf("%s: %v", l.path, err), skipped})
+			}
+			return err != nil
 		}
+		var err error
+		if entries[i], err = l.entries(); failed(err, true) {
+			return
+		}
+		paths[i], err = l.paths()
+		if failed(err, false); !g.isGame() {
+			failed(l.verifyIndex(), false)
+		}
+	})
+	for _, e := range entries {
+		h.total += len(e)
 	}
-	var err error
-	if r.entries, err = l.entries(); err != nil {
-		note(err, true)
-		return r
-	}
-	r.paths, err = l.paths()
-	note(err, false)
-	if checkIndex {
-		note(l.verifyIndex(), false)
-	}
-	return r
+	h.depot, h.paths, h.flaws = archive.Merge(entries...), slices.Concat(paths...), slices.Concat(flaws...)
+	return h
 }
 
 // buildTable indexes a group over the state's tiers and lists, and reports whether that was slow.
 func (s *state) buildTable(g group, key index.Key) (table *index.Table, slow bool) {
-	readings := make([]reading, len(g.layers))
-	parallel.For(len(readings), func(i int) { readings[i] = readLayer(i, g.layers[i], !g.isGame()) })
-	var note tierNote
-	entries, total := make([][]archive.Entry, len(readings)), 0
-	for i, r := range readings {
-		entries[i], total = r.entries, total+len(r.entries)
-		note.Flaws = append(note.Flaws, r.flaws...)
-		readings[i].entries = nil
-	}
-	depot := archive.Merge(entries...)
-	carried := s.pairNames(depot, readings)
-
-	builder := index.NewBuilder(total)
+	h := g.read()
+	note, carried := tierNote{Flaws: h.flaws}, s.pairNames(h)
+	builder := index.NewBuilder(h.total)
 	if len(s.tiers) > 0 {
 		builder.Taken = s.taken
 	}
-	var unnamed []archive.Copy
-	tables := s.tables()
-	for copies := range depot.All() {
+	unnamed := make([]index.File, 0, h.total)
+	for copies := range h.depot.All() {
 		file := fileOf(copies[0])
 		if below, ok := s.find(file.Hash); !ok || below.tier.kind == hiddenGroup {
 			note.Added++
 		}
 		if path, ok := carried[file.Hash]; ok {
 			builder.Add(file, path)
-		} else if !slices.ContainsFunc(tables, func(t *index.Table) bool { return builder.AddNamedBy(t, file) }) {
-			unnamed = append(unnamed, copies[0])
+		} else {
+			unnamed = append(unnamed, file)
 		}
+	}
+	for _, table := range s.tables() {
+		unnamed = builder.AddNamedBy(table, unnamed)
 	}
 	var mentioned map[uint64]string
 	if !g.isGame() {
-		mentioned, slow = findMentions(g.layers, depot, unnamed)
+		mentioned, slow = findMentions(g.layers, h.depot, unnamed)
 	}
-	for _, c := range unnamed {
-		builder.Add(fileOf(c), mentioned[c.Hash])
+	for _, file := range unnamed {
+		builder.Add(file, mentioned[file.Hash])
 	}
 	text, _ := json.Marshal(note) // numbers and strings always encode
-	return builder.Finish(key, text), slow || total >= worthSaving || len(g.layers) >= 50
+	return builder.Finish(key, text), slow || h.total >= worthSaving || len(g.layers) >= 50
 }
 
 func fileOf(c archive.Copy) index.File {
@@ -173,20 +173,18 @@ func fileOf(c archive.Copy) index.File {
 }
 
 // pairNames gives the paths that sources carry to the entries they stand for.
-func (s *state) pairNames(depot *archive.Depot, readings []reading) map[uint64]string {
+func (s *state) pairNames(h holdings) map[uint64]string {
 	paired := map[uint64]string{}
-	for _, r := range readings {
-		for _, path := range r.paths {
-			hashes := names.Hashes(path)
-			i := slices.IndexFunc(hashes, func(hash uint64) bool { return depot.Find(hash) != nil })
-			if i < 0 {
-				continue
-			}
-			// The game cannot reach an entry that is under another hash than
-			// its path's, so that one must not hide an entry that it can.
-			if _, hides := s.find(hashes[0]); (i == 0 || !hides) && paired[hashes[i]] == "" {
-				paired[hashes[i]] = names.Clean(path)
-			}
+	for _, path := range h.paths {
+		hashes := names.Hashes(path)
+		i := slices.IndexFunc(hashes, func(hash uint64) bool { return h.depot.Find(hash) != nil })
+		if i < 0 {
+			continue
+		}
+		// The game cannot reach an entry that is under another hash than
+		// its path's, so that one must not hide an entry that it can.
+		if _, hides := s.find(hashes[0]); (i == 0 || !hides) && paired[hashes[i]] == "" {
+			paired[hashes[i]] = names.Clean(path)
 		}
 	}
 	return paired
