@@ -74,9 +74,24 @@ func (file *File) WriteCompact(w io.Writer) (err error) {
 	}
 	item, err := file.tree.export(&file.opened)
 	if err == nil {
-		err = item.WriteCompact(w)
+		watched := &watchedWriter{Writer: w}
+		if err = item.WriteCompact(watched); err != nil && !watched.failed {
+			file.tree.trouble.fail(file.opened.path, 0, reading, err)
+		}
 	}
 	return file.fail("read", err)
+}
+
+// watchedWriter tells a failure to write from one to read.
+type watchedWriter struct {
+	io.Writer
+	failed bool
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.failed = w.failed || err != nil
+	return n, err
 }
 
 // load returns what reads go to. A sibling whose size was remembered is decoded only now.

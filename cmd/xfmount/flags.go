@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"xfmount/convert"
+	"xfmount/vfs"
+)
+
+// sourceFlags are for every command that reads sources.
+type sourceFlags struct {
+	Names   []string `json:"names,omitempty"`
+	Types   []string `json:"types,omitempty"`
+	Game    string   `json:"game,omitempty"`
+	NoGame  bool     `json:"noGame,omitempty"`
+	AllLODs bool     `json:"allLODs,omitempty"`
+	cache   byteSize
+}
+
+func (s *sourceFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&s.Names, "names", nil, "an extra list of resource paths, as text or .kark `FILE`; repeatable")
+	flags.StringArrayVar(&s.Types, "types", nil, "a type pack or class dump `FILE`; repeatable")
+	flags.StringVar(&s.Game, "game", "", "the game's `DIR`, whose files open by name and resolve references (default: found automatically)")
+	flags.BoolVar(&s.NoGame, "no-game", false, "do not use the game's files")
+	flags.BoolVar(&s.AllLODs, "all-lods", false, "put every level of detail into a mesh's GLB")
+	s.cache = vfs.DefaultCacheSize
+	flags.Var(&s.cache, "cache", "memory for decoded files")
+}
+
+// listFlags choose what is listed.
+type listFlags struct {
+	show, only []string
+	exactSizes bool
+}
+
+func (l *listFlags) register(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&l.show, "show", nil, "list only these `KINDS`, such as raw,json,png,glb; the others still open by name")
+	flags.StringArrayVar(&l.only, "only", nil, "list only this `PATH` or pattern and what it refers to; repeatable")
+	flags.BoolVar(&l.exactSizes, "exact-sizes", false, "give exact sizes in listings too, at the cost of decoding")
+}
+
+func hideFlag(flag *pflag.Flag) { flag.Hidden = true }
+
+// byteSize is a flag such as 512MiB.
+type byteSize int64
+
+func (s *byteSize) Type() string   { return "SIZE" }
+func (s *byteSize) String() string { return strings.ReplaceAll(humanize.IBytes(uint64(*s)), " ", "") }
+
+func (s *byteSize) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if *s = byteSize(size); err != nil || *s <= 0 {
+		return errors.New("give a size such as 512MiB or 2GB")
+	}
+	return nil
+}
+
+// levelFlag says how hard a pack compresses.
+type levelFlag convert.Level
+
+var levelNames = map[convert.Level]string{convert.LevelFast: "fast", convert.LevelDefault: "default", convert.LevelBest: "best"}
+
+func (l *levelFlag) register(flags *pflag.FlagSet) {
+	flags.Var(l, "level", "how hard to compress: fast, default or best")
+}
+
+func (l *levelFlag) Type() string   { return "LEVEL" }
+func (l *levelFlag) String() string { return levelNames[convert.Level(*l)] }
+
+func (l *levelFlag) Set(text string) error {
+	for level, name := range levelNames {
+		if strings.EqualFold(text, name) {
+			*l = levelFlag(level)
+			return nil
+		}
+	}
+	return fmt.Errorf("the levels are fast, default and best")
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"xfmount/internal/home"
+)
+
+const (
+	recipeFile   = "mount.json"
+	recipeFormat = 1
+)
+
+// recipe is how a target was last mounted. Its waiting edits apply to those sources,
+// so the commands that deal with them later open the same.
+type recipe struct {
+	Format  int      `json:"format"`
+	Sources []string `json:"sources"`
+	Overlay string   `json:"overlay,omitempty"`
+	sourceFlags
+}
+
+func (s *session) saveRecipe(r request) error {
+	saved := recipe{recipeFormat, absolute(r.sources...), s.Status().Overlay, r.sourceFlags}
+	saved.Names, saved.Types = absolute(r.Names...), absolute(r.Types...)
+	if r.Game != "" {
+		saved.Game = absolute(r.Game)[0]
+	}
+	if r.overlay == "" {
+		saved.Overlay = ""
+	}
+	data, err := json.MarshalIndent(saved, "", "  ")
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(s.home.Target(s.backend.Target()), recipeFile)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file+".new", data, 0o666)); err != nil {
+		return err
+	}
+	return os.Rename(file+".new", file)
+}
+
+// absolute leaves alone what is no file, such as the word "game".
+func absolute(names ...string) []string {
+	names = slices.Clone(names)
+	for i, name := range names {
+		if abs, err := filepath.Abs(name); err == nil && exists(name) {
+			names[i] = abs
+		}
+	}
+	return names
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// followRecipe completes a request for a target from its last mount. The request's own flags come first.
+func followRecipe(h home.Home, target string, r request) (request, error) {
+	r.writable, r.out = true, target
+	file := filepath.Join(h.Target(target), recipeFile)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		if r.overlay == "" && !exists(target) {
+			return r, fmt.Errorf("%s does not exist, and was never mounted", target)
+		}
+		return r, nil
+	}
+	var last recipe
+	if err == nil {
+		err = json.Unmarshal(data, &last)
+	}
+	if err == nil && last.Format > recipeFormat {
+		err = errors.New("a newer xfmount wrote it: use that version")
+	}
+	if err != nil {
+		return r, fmt.Errorf("%s: %w", file, err)
+	}
+	r.sources = stillThere(last.Sources)
+	r.Names, r.Types = append(r.Names, stillThere(last.Names)...), append(r.Types, stillThere(last.Types)...)
+	r.AllLODs = r.AllLODs || last.AllLODs
+	if r.overlay == "" {
+		r.overlay = last.Overlay
+	}
+	if r.Game == "" && !r.NoGame {
+		r.Game, r.NoGame = last.Game, last.NoGame
+	}
+	return r, nil
+}
+
+func stillThere(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		gone := filepath.IsAbs(name) && !exists(name)
+		if gone {
+			slog.Warn("it was used by the last mount, but is gone", "file", name)
+		}
+		return gone
+	})
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	"xfmount/convert"
+	"xfmount/internal/game"
+	"xfmount/internal/home"
+	"xfmount/vfs"
+	"xfmount/vfs/cyberpunk"
+)
+
+// backend is what every game's back end offers.
+type backend interface {
+	vfs.Backend
+	vfs.Packer
+	io.Closer
+}
+
+// request says what a command wants to see and to write.
+type request struct {
+	sources []string
+	sourceFlags
+	listFlags
+
+	writable bool
+	out      string // the target, if it is not the one source
+	replace  bool   // start out afresh
+	overlay  string
+	scratch  bool // keep edits only as long as the session
+	level    levelFlag
+	hot      bool
+
+	packOnSave bool
+	packed     func(vfs.Report)
+}
+
+// session is a tree and its back end.
+type session struct {
+	*vfs.FS
+	backend backend
+	home    home.Home
+	scratch string // an overlay to remove at the end
+}
+
+// open is the one way in which commands get at sources, so none can disagree with a mount.
+func (a *app) open(r request) (s *session, err error) {
+	if r.Game != "" && r.NoGame {
+		return nil, usageErrorf("--game and --no-game exclude each other")
+	}
+	s = &session{}
+	if s.home, err = home.Find(""); err != nil {
+		return nil, err
+	}
+	progress := a.console.Progress("Reading the sources")
+	defer progress.End()
+	if s.backend, err = openBackend(r); err != nil {
+		return nil, err
+	}
+	if err := s.openTree(r); err != nil {
+		return nil, errors.Join(err, s.backend.Close(), os.RemoveAll(s.scratch))
+	}
+	return s, nil
+}
+
+func openBackend(r request) (backend, error) {
+	return cyberpunk.Open(r.sources, cyberpunk.Options{
+		Out: r.out, Replace: r.replace, ReadOnly: !r.writable,
+		Names: r.Names, Types: r.Types, Game: r.Game, NoGame: r.NoGame,
+		Only: r.only, Level: convert.Level(r.level),
+	})
+}
+
+func (s *session) openTree(r request) (err error) {
+	options := vfs.Options{
+		Overlay: r.overlay, CacheSize: int64(r.cache), SizeCache: s.home.Sizes(),
+		Show: r.show, ExactSizes: r.exactSizes, PackOnSave: r.packOnSave, Packed: r.packed,
+	}
+	if r.overlay != "" {
+		if err := s.protect(r.overlay); err != nil {
+			return err
+		}
+	}
+	served := s.backend
+	switch {
+	case r.scratch:
+		if s.scratch, err = os.MkdirTemp("", "xfmount-"); err != nil {
+			return err
+		}
+		if options.Overlay, options.SizeCache = s.scratch, ""; !r.writable {
+			served = untargeted{served}
+		}
+	case r.overlay == "" && s.backend.Target() != "":
+		options.Overlay = s.home.Overlay(s.backend.Target())
+	}
+	s.FS, err = vfs.New(served, options)
+	return err
+}
+
+// protect refuses a file or folder that is among the game's own.
+func (s *session) protect(name string) error {
+	if b, ok := s.backend.(*cyberpunk.Backend); ok {
+		return game.Protect(name, b.Setup().Game)
+	}
+	return game.Protect(name)
+}
+
+// untargeted lets a tree take edits that will never be packed.
+type untargeted struct{ backend }
+
+func (untargeted) Target() string { return os.DevNull }
+
+// end closes the session, and adds any failure of that to *err.
+func (s *session) end(err *error) {
+	if failure := errors.Join(s.Close(), s.backend.Close(), os.RemoveAll(s.scratch)); failure != nil {
+		*err = errors.Join(*err, failure)
+	}
+}
+
+// treePath spells a path that a user typed as the tree does.
+func treePath(typed string) string {
+	cleaned := path.Clean("/" + strings.ReplaceAll(typed, `\`, "/"))
+	if cleaned == "/" {
+		return "."
+	}
+	return cleaned[1:]
+}

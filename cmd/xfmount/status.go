@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"xfmount/internal/diskfile"
+	"xfmount/internal/home"
+	"xfmount/vfs"
+	"xfmount/vfs/cyberpunk"
+)
+
+// targetStatus is the result of "status --json".
+type targetStatus struct {
+	vfs.Status
+	MountedAt string   `json:"mountedAt,omitempty"`
+	Backups   []backup `json:"backups"`
+}
+
+// targetCommand makes a command that works on the waiting edits of one target.
+func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h home.Home, r request) error) *cobra.Command {
+	var r request
+	cmd.Args = takes(1, 1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		h, err := home.Find("")
+		if err != nil {
+			return err
+		}
+		if r, err = followRecipe(h, args[0], r); err != nil {
+			return err
+		}
+		return run(cmd.Context(), h, r)
+	}
+	cmd.Flags().StringVar(&r.overlay, "overlay", "", "the `DIR` where the edits wait (default: as in the last mount)")
+	r.level.register(cmd.Flags())
+	r.sourceFlags.register(cmd.Flags())
+	return cmd
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return a.targetCommand(&cobra.Command{
+		Use:     "status ARCHIVE",
+		Short:   "Show an archive's waiting edits and earlier versions",
+		Example: "  xfmount status MyMod.archive",
+	}, func(ctx context.Context, h home.Home, r request) error {
+		status, err := a.targetStatus(ctx, h, r)
+		if err != nil {
+			return err
+		} else if a.json {
+			return printJSON(a.stdout, status)
+		}
+		status.print(a.stdout)
+		return nil
+	})
+}
+
+func (a *app) targetStatus(ctx context.Context, h home.Home, r request) (status targetStatus, err error) {
+	if status.Backups, err = backupsOf(r.out); err != nil {
+		return status, err
+	}
+	for _, m := range registry(h).All() {
+		if m.Target != "" && diskfile.Resolve(m.Target) == diskfile.Resolve(r.out) {
+			status.MountedAt = m.Point
+			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), ownFolder, "status.json"))
+			if err != nil {
+				return status, err
+			}
+			return status, json.Unmarshal(data, &status.Status)
+		}
+	}
+	s, err := a.open(r)
+	if err != nil {
+		return status, err
+	}
+	defer s.end(&err)
+	err = s.Import(ctx)
+	status.Status = s.Status()
+	return status, err
+}
+
+func (s targetStatus) print(out io.Writer) {
+	if s.MountedAt != "" {
+		printLine(out, "%s is mounted at %s", s.Target, s.MountedAt)
+	}
+	if len(s.Waiting) == 0 {
+		printLine(out, "no edits are waiting for %s", s.Target)
+	} else {
+		printLine(out, "%s waiting in %s:", count(len(s.Waiting), "edit"), s.Overlay)
+	}
+	for _, edit := range s.Waiting {
+		if edit.Failure != "" {
+			printLine(out, "  FAILED  %s: %s", edit.Path, edit.Failure)
+		} else {
+			printLine(out, "  %-6s  %s", edit.Action, edit.Path)
+		}
+	}
+	printKept(out, "not packed", s.Kept)
+	if len(s.Backups) > 0 {
+		printLine(out, "earlier versions, for `xfmount restore --version N`:")
+	}
+	for _, b := range s.Backups {
+		printLine(out, "  %3d  replaced %s  %s", b.Number, b.Replaced.Local().Format("2006-01-02 15:04"), humanize.IBytes(uint64(b.Size)))
+	}
+}
+
+func backupsOf(target string) ([]backup, error) {
+	found, err := cyberpunk.Backups(target, cyberpunk.Options{})
+	backups := make([]backup, len(found))
+	for i, b := range found {
+		backups[i] = backup(b)
+	}
+	return backups, err
+}
