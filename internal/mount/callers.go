@@ -137,7 +137,7 @@ func (c *callers) ask(who caller, question func(*activity) bool) bool {
 	c.forgetIdle()
 	quiet := len(c.processes) == 0
 	c.mu.Unlock()
-	if quiet || who == nobody {
+	if quiet {
 		return false
 	}
 	process := who.process()
@@ -150,6 +150,8 @@ func (c *callers) ask(who caller, question func(*activity) bool) bool {
 // finds reports whether a look-up by who finds the file.
 func (c *callers) finds(who caller, attr vfs.Attr) bool {
 	switch {
+	case who == nobody: // it asks about what some program has found and opened
+		return true
 	case attr.Vanished:
 		refilling := func(a *activity) bool { return a.filling[fold(path.Dir(attr.Path))] }
 		return !c.ask(who, refilling) && (who.is(moves) || c.ask(who, func(a *activity) bool { return a.removes }))

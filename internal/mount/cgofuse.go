@@ -161,9 +161,6 @@ func (f *cgoFuse) Access(systemPath string, mask uint32) int {
 func (f *cgoFuse) Opendir(systemPath string) (int, uint64) {
 	return f.run(func() error {
 		_, err := f.core.lookup(f.caller(), f.name(systemPath))
-		if err != nil && f.windows { // what it has just created or found, whoever asks
-			_, err = f.core.tree.Peek(f.name(systemPath))
-		}
 		return err
 	}), noHandle
 }
@@ -252,7 +249,7 @@ func (f *cgoFuse) Utimens(systemPath string, times []fuse.Timespec) int {
 		case times[1].Nsec == fuse.UTIME_NOW:
 			modified = time.Now()
 		}
-		return f.core.setTime(name, modified)
+		return f.core.tree.Chtimes(name, modified)
 	})
 }
 

@@ -197,14 +197,6 @@ func (c *core) truncate(who caller, name string, size int64) error {
 	return errors.Join(h.truncate(size), c.release(h))
 }
 
-// setTime succeeds for a name that is gone: programs set times on open files too.
-func (c *core) setTime(name string, modified time.Time) error {
-	if name == unnamed {
-		return nil
-	}
-	return c.tree.Chtimes(name, modified)
-}
-
 // space returns the size and the free room of the disk that takes the edits, in blocks.
 func (c *core) space() (total, free uint64) {
 	dir := c.overlay

@@ -228,22 +228,31 @@ func (g *goFuse) statNode(who caller, n *node, name string) (vfs.Attr, error) {
 // SetAttr takes sizes and times. Modes and owners are accepted and ignored.
 func (g *goFuse) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return g.run(func() error {
-		_, name, _ := g.nodes.find(in.NodeId)
+		_, name, open := g.nodes.find(in.NodeId)
+		size, resizes := in.GetSize()
+		id, byHandle := in.GetFh()
+		modified, setsTime := in.GetMTime()
 		var err error
-		if size, ok := in.GetSize(); !ok {
-			if modified, ok := in.GetMTime(); ok {
-				err = g.core.setTime(name, modified)
-			}
-		} else if id, ok := in.GetFh(); ok {
+		switch {
+		case resizes && byHandle:
 			err = g.core.handles.use(id, func(h *handle) error { return h.truncate(int64(size)) })
-		} else {
+		case resizes:
 			err = g.core.truncate(caller(in.Pid), name, int64(size))
+		case setsTime && (open == nil || g.core.handles.hasName(open)):
+			err = g.core.tree.Chtimes(name, modified)
 		}
 		if err != nil {
 			return err
 		}
 		return g.describe(&in.InHeader, out)
 	})
+}
+
+// hasName reports whether an open file has been neither removed nor replaced.
+func (t *handleTable) hasName(h *handle) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return h.name != unnamed
 }
 
 func (g *goFuse) Access(_ <-chan struct{}, in *fuse.AccessIn) fuse.Status {

@@ -23,31 +23,27 @@ func (g *goFuse) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fus
 		if name == unnamed {
 			return syscall.ESTALE
 		}
-		h, attr, err := g.open(caller(in.Pid), name, in.Flags)
-		if err == nil {
-			g.attach(n, h, attr, out)
+		h, attr, err := g.core.open(caller(in.Pid), name, int(in.Flags)&openFlags)
+		if err != nil {
+			return orStale(err)
 		}
-		return orStale(err)
+		if err := present(caller(in.Pid), attr); err != nil && !h.writable() {
+			return errors.Join(err, g.core.release(h))
+		}
+		g.attach(n, h, attr, out)
+		return nil
 	})
 }
 
 func (g *goFuse) Create(_ <-chan struct{}, in *fuse.CreateIn, base string, out *fuse.CreateOut) fuse.Status {
 	return g.inFolder(&in.InHeader, base, func(parent *node, name string) error {
-		h, attr, err := g.open(caller(in.Pid), name, in.Flags|syscall.O_CREAT)
+		h, attr, err := g.core.open(caller(in.Pid), name, int(in.Flags)&openFlags|os.O_CREATE)
 		if err == nil {
 			g.nodes.remove(parent, base) // others may have a derived file of that name open
 			g.attach(g.enter(parent, base, attr, &out.EntryOut), h, attr, &out.OpenOut)
 		}
 		return err
 	})
-}
-
-func (g *goFuse) open(who caller, name string, flags uint32) (*handle, vfs.Attr, error) {
-	h, attr, err := g.core.open(who, name, int(flags)&openFlags)
-	if err == nil && present(who, attr) != nil {
-		return nil, attr, errors.Join(fs.ErrNotExist, g.core.release(h))
-	}
-	return h, attr, err
 }
 
 func (g *goFuse) attach(n *node, h *handle, attr vfs.Attr, out *fuse.OpenOut) {

@@ -21,7 +21,7 @@ const maxNodes = 50_000
 type node struct {
 	id    uint64
 	isDir bool
-	// parent is nil for the root, and for a node that no name leads to any more.
+	// parent is nil for the root, and for a folder that has been removed.
 	parent  *node
 	name    string
 	lookups uint64
@@ -195,9 +195,16 @@ func (t *nodeTable) closed(id uint64, h *handle) {
 	}
 }
 
+// unname takes a node out of its folder. A file keeps its path, for a program
+// that has just looked it up and is about to open whatever is there.
 func (t *nodeTable) unname(n *node) {
-	if n != nil && n.parent != nil {
-		delete(t.byName, nodeKey{n.parent, fold(n.name)})
+	if n == nil {
+		return
+	}
+	if key := (nodeKey{n.parent, fold(n.name)}); t.byName[key] == n {
+		delete(t.byName, key)
+	}
+	if n.isDir {
 		n.parent = nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
@@ -26,6 +27,7 @@ type setup struct {
 	Point   string
 	Overlay string
 	Names   string
+	Cache   int64
 }
 
 // request is a line on a server's standard input, and reply a line on its output.
@@ -61,6 +63,7 @@ func TestMain(m *testing.M) {
 			return
 		}
 	}
+	slog.SetLogLoggerLevel(slog.LevelWarn)
 	m.Run()
 }
 
@@ -76,7 +79,7 @@ func runServer(argument string) error {
 	if err != nil {
 		return err
 	}
-	tree, err := vfs.New(backend, vfs.Options{Overlay: s.Overlay})
+	tree, err := vfs.New(backend, vfs.Options{Overlay: s.Overlay, CacheSize: s.Cache})
 	if err != nil {
 		return err
 	}
