@@ -235,7 +235,7 @@ func (f *cgoFuse) Rename(fromPath, toPath string) int {
 		if isHidden(to) {
 			return f.core.remove(f.caller(), from, to)
 		}
-		f.pages.forget(to)
+		f.pages.versions.Purge() // pages move with their files
 		return f.core.rename(f.caller(), from, to)
 	})
 }

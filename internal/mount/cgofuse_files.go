@@ -38,6 +38,7 @@ func osFlags(fuseFlags int) int {
 // pageCache knows which version of a file the system has cached. A system that
 // works by paths has one cache for all who have a file open, whenever they opened it.
 type pageCache struct {
+	// versions is by the name as it was spelled: each spelling has pages of its own.
 	versions *lru.Cache[string, uint64]
 	// opening orders the opens of one name.
 	opening [64]sync.Mutex
@@ -52,8 +53,6 @@ func newPageCache() *pageCache {
 func (t *handleTable) named(name string) []*handle {
 	return t.matching(func(h *handle) bool { return strings.EqualFold(h.name, name) })
 }
-
-func (p *pageCache) forget(name string) { p.versions.Remove(fold(name)) }
 
 func (f *cgoFuse) CreateEx(systemPath string, _ uint32, info *fuse.FileInfo_t) int {
 	return f.run(func() error { return f.open(f.name(systemPath), osFlags(info.Flags)|os.O_CREATE, info) })
@@ -86,39 +85,47 @@ func (f *cgoFuse) open(name string, flags int, info *fuse.FileInfo_t) error {
 	if err != nil {
 		return err
 	}
-	cached, known := f.pages.versions.Get(fold(name))
-	f.pages.versions.Add(fold(name), attr.Version)
-	info.Fh = h.id
-	info.DirectIo = h.appends()
-	// Each spelling of a name has pages of its own, and only the true one is tracked.
-	info.KeepCache = known && cached == attr.Version && !attr.Volatile && name == attr.Path
-	if name != attr.Path && cached != attr.Version {
-		f.pages.forget(name)
+	cached, known := f.pages.versions.Get(name)
+	info.Fh, info.DirectIo = h.id, h.appends()
+	info.KeepCache = known && cached == attr.Version && !attr.Volatile && !h.writable()
+	if !info.KeepCache {
+		f.pages.versions.Remove(name)
 	}
-	if !known || cached != attr.Version || attr.Volatile {
-		f.renewReaders(name, h)
+	for _, other := range f.core.handles.named(name) {
+		if other != h && !other.writable() && (other.version != attr.Version || attr.Volatile) {
+			f.renew(other, name)
+		}
 	}
 	return nil
 }
 
-// renewReaders gives the new content to those who opened name earlier, as if it
-// had been overwritten. They would otherwise put old bytes into the shared cache.
-func (f *cgoFuse) renewReaders(name string, newest *handle) {
-	for _, h := range f.core.handles.named(name) {
-		if h == newest || h.writable() {
-			continue
-		}
-		file, err := f.core.tree.OpenFile(name, os.O_RDONLY)
-		if err != nil {
-			return
-		}
-		h.mu.Lock()
-		if slices.Contains(f.core.handles.named(name), h) { // not closed meanwhile
-			file, h.file = h.file, file
-		}
-		h.mu.Unlock()
-		file.Close()
+// renew gives the new content to one who opened name earlier, as if it had been
+// overwritten. Its reads would otherwise put old bytes into the shared cache.
+func (f *cgoFuse) renew(h *handle, name string) {
+	file, err := f.core.tree.OpenFile(name, os.O_RDONLY)
+	if err != nil {
+		return
 	}
+	h.mu.Lock()
+	if slices.Contains(f.core.handles.named(name), h) { // not closed meanwhile
+		file, h.file = h.file, file
+	}
+	h.mu.Unlock()
+	file.Close()
+}
+
+// Release notes the version in the cache. An open could not: the system drops
+// the old pages after our reply, and a second open could get in before.
+func (f *cgoFuse) Release(systemPath string, id uint64) int {
+	return f.withFile(id, func(h *handle) error {
+		name := f.name(systemPath)
+		attr, err := h.file.Attr()
+		last := slices.Equal(f.core.handles.named(name), []*handle{h})
+		if last && err == nil && !h.writable() && attr.Version == h.version {
+			f.pages.versions.Add(name, h.version)
+		}
+		return f.core.release(h)
+	})
 }
 
 func (f *cgoFuse) withFile(id uint64, request func(*handle) error) int {
@@ -154,5 +161,3 @@ func (f *cgoFuse) Flush(_ string, id uint64) int { return f.withFile(id, (*handl
 func (f *cgoFuse) Fsync(_ string, _ bool, id uint64) int {
 	return f.withFile(id, func(h *handle) error { return h.file.Sync() })
 }
-
-func (f *cgoFuse) Release(_ string, id uint64) int { return f.withFile(id, f.core.release) }

@@ -130,6 +130,7 @@ func (c *core) open(who caller, name string, flags int) (*handle, vfs.Attr, erro
 	if err != nil {
 		return nil, attr, errors.Join(err, h.file.Close())
 	}
+	h.version = attr.Version
 	h.saving.Store(flags&(os.O_CREATE|os.O_TRUNC) != 0)
 	if flags&os.O_EXCL != 0 {
 		h.copy = c.callers.createdFile(who, name)

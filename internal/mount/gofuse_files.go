@@ -47,15 +47,15 @@ func (g *goFuse) Create(_ <-chan struct{}, in *fuse.CreateIn, base string, out *
 }
 
 func (g *goFuse) attach(n *node, h *handle, attr vfs.Attr, out *fuse.OpenOut) {
-	pages, keepAttrs := g.nodes.opened(n, h, attr)
-	if !keepAttrs {
+	cache := g.nodes.opened(n, h, attr)
+	if cache == dropCache {
 		g.server.InodeNotify(n.id, -1, 0) // attributes alone, which cannot block
 	}
 	out.Fh = h.id
 	switch {
-	case pages == bypassPages || h.appends():
+	case cache == bypassCache || h.appends():
 		out.OpenFlags = fuse.FOPEN_DIRECT_IO
-	case pages == keepPages:
+	case cache == keepCache:
 		out.OpenFlags = fuse.FOPEN_KEEP_CACHE
 	}
 	if !h.writable() {

@@ -27,11 +27,20 @@ type node struct {
 	lookups uint64
 	// version is the content that the kernel's attributes and pages belong to.
 	version uint64
-	// pagesValid and attrsValid are unset if the kernel may hold those of another
-	// version. It takes replies in any order, and drops some.
-	pagesValid, attrsValid bool
-	open                   []*handle
+	cached  cacheState
+	open    []*handle
 }
+
+// cacheState says whether what the kernel has cached of a node is of the node's version.
+type cacheState uint8
+
+const (
+	cacheCurrent cacheState = iota
+	cacheStale
+	// cacheDropping lasts from an open that drops the cache until all have closed the
+	// file. The kernel drops it after our reply, and a second open could get in before.
+	cacheDropping
+)
 
 // current returns the open file that speaks for the node: a writer if there is one.
 func (n *node) current() *handle {
@@ -119,7 +128,7 @@ func (t *nodeTable) enter(parent *node, name string, attr vfs.Attr) *node {
 	}
 	if n == nil {
 		t.lastID++
-		n = &node{id: t.lastID, isDir: attr.IsDir, parent: parent, name: name, version: attr.Version, attrsValid: true}
+		n = &node{id: t.lastID, isDir: attr.IsDir, parent: parent, name: name, version: attr.Version}
 		t.byID[n.id], t.byName[key] = n, n
 		t.count(n, 1)
 	}
@@ -142,7 +151,7 @@ func (t *nodeTable) count(n *node, change int) {
 
 func (n *node) told(attr vfs.Attr) {
 	if attr.Version != n.version {
-		n.version, n.pagesValid, n.attrsValid = attr.Version, false, false
+		n.version, n.cached = attr.Version, cacheStale
 	}
 }
 
@@ -158,33 +167,35 @@ func (t *nodeTable) tell(n *node, attr vfs.Attr) bool {
 	return true
 }
 
-// caching is how an open file may use the kernel's pages.
+// caching is what an open does with the kernel's cache.
 type caching int
 
 const (
-	keepPages caching = iota
-	dropPages
-	// bypassPages is for a file that changed between look-up and open, while others read it.
-	bypassPages
+	keepCache caching = iota
+	dropCache
+	// bypassCache is for a file that changed between look-up and open, while others read it.
+	bypassCache
 )
 
-// opened adds an open file to a node, and tells what the kernel may keep.
-func (t *nodeTable) opened(n *node, h *handle, attr vfs.Attr) (pages caching, keepAttrs bool) {
+// opened adds an open file to a node.
+func (t *nodeTable) opened(n *node, h *handle, attr vfs.Attr) caching {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !h.writable() && n.holdsOldContent(attr) {
-		return bypassPages, true
+		return bypassCache
 	}
 	n.told(attr)
-	pages, keepAttrs = dropPages, n.attrsValid
-	if n.pagesValid && !attr.Volatile {
-		pages = keepPages
-	}
-	// Those who have it open may yet fill the pages with what they had before.
-	n.pagesValid = !h.writable() && (len(n.open) == 0 || n.pagesValid)
-	n.attrsValid = true
 	n.open = append(n.open, h)
-	return pages, keepAttrs
+	current := n.cached == cacheCurrent && !attr.Volatile
+	if h.writable() {
+		n.cached = cacheStale
+	} else if !current && len(n.open) == 1 {
+		n.cached = cacheDropping
+	}
+	if current {
+		return keepCache
+	}
+	return dropCache
 }
 
 func (t *nodeTable) closed(id uint64, h *handle) {
@@ -192,6 +203,9 @@ func (t *nodeTable) closed(id uint64, h *handle) {
 	defer t.mu.Unlock()
 	if n := t.byID[id]; n != nil {
 		n.open = slices.DeleteFunc(n.open, func(other *handle) bool { return other == h })
+		if len(n.open) == 0 && n.cached == cacheDropping {
+			n.cached = cacheCurrent
+		}
 	}
 }
 

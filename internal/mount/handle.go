@@ -20,6 +20,8 @@ type handle struct {
 	id     uint64
 	opener caller
 	flags  int
+	// version is the content that was opened.
+	version uint64
 	// copy is the activity that writes keep alive, if the file was created exclusively.
 	copy *activity
 	// saving is set from a change until the program closes a descriptor.
