@@ -147,7 +147,9 @@ func TestWritersRefuseWhatTheyCannotStore(t *testing.T) {
 }
 
 func TestOlderAndEncryptedFilesAreRefusedByName(t *testing.T) {
-	layout := func(children ...Node) []byte { return (&Layout{Root: Node{Type: Object, Children: children}}).Marshal() }
+	layout := func(children ...Node) []byte {
+		return (&Layout{Root: Node{Type: Object, Children: children}}).Marshal()
+	}
 	settings := Node{Type: Object, Name: "settings", Children: []Node{NewInt64("bundleFormat", dbObjectBundleFormat)}}
 	parseLayout := func(file []byte) error { _, err := ParseLayout(file); return err }
 	_, tocErr := ParseTOC(layout())

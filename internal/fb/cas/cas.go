@@ -18,8 +18,8 @@ import (
 
 const (
 	headerSize = 8
-	// blockSize is how much of an asset goes into each block that Encode writes.
-	blockSize = 64 << 10
+	// BlockSize is how much of an asset goes into each block that Encode writes.
+	BlockSize = 64 << 10
 	// guard is in every header, and catches most wrong offsets.
 	guard = 7
 )
@@ -79,7 +79,7 @@ func (h header) put(dst []byte) {
 // themselves where that is no larger. They are the only two kinds that skate. has.
 func Encode(dst, asset []byte, level kraken.Level) []byte {
 	for {
-		piece := asset[:min(len(asset), blockSize)]
+		piece := asset[:min(len(asset), BlockSize)]
 		start := len(dst) + headerSize
 		dst = append(dst, make([]byte, headerSize)...)
 		h := header{codec: codecKraken, decoded: uint32(len(piece))}

@@ -73,7 +73,7 @@ func TestCodecsMixInOneAsset(t *testing.T) {
 }
 
 func TestEncodedHeaders(t *testing.T) {
-	noise := make([]byte, blockSize)
+	noise := make([]byte, BlockSize)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for want, asset := range map[uint64][]byte{0x00000000_00700000: nil, 0x00010000_00710000: noise, 0x00000004_00700004: []byte("ebx!")} {
 		if got := Encode(nil, asset, kraken.Fast); !bytes.Equal(got, append(binary.BigEndian.AppendUint64(nil, want), asset...)) {

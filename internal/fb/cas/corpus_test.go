@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"xfmount/internal/fb"
 	"xfmount/internal/fb/cas"
 	"xfmount/internal/fb/fbtest"
 )
@@ -33,5 +34,17 @@ func TestRealKrakenRanges(t *testing.T) {
 		if r, err := cas.NewReader(bytes.NewReader(stored), int64(len(stored))); err != nil || r.Blocks() != row.Int("blocks") {
 			t.Errorf("%v has other blocks: %v", row, err)
 		}
+	}
+}
+
+func TestRealLeviathanRanges(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	layout, err := fb.ParseLayout(fbtest.Real(t, "unbound/Data/layout.toc"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range fbtest.Expected(t, "unbound-assets.tsv") {
+		folder, id := layout.Folders()[uint32(row.Int("install_chunk"))], fb.CasID{Number: uint16(row.Int("archive"))}
+		checkRange(t, random, fbtest.Real(t, "unbound/Data/"+fb.Fold(folder)+"/"+id.FileName()), row)
 	}
 }
