@@ -67,9 +67,14 @@ func (r *stressResource) content() []byte {
 	return content.Resource()
 }
 
-// read checks the resource or its JSON, while others may be saving.
-func (r *stressResource) read(m *mounted, suffix string) error {
-	oldest := [2]int64{r.fields[0].done.Load(), r.fields[1].done.Load()}
+// read checks the resource or its JSON, while others may be saving. justSaved may be nil.
+func (r *stressResource) read(m *mounted, suffix string, justSaved *stressField) error {
+	var oldest [2]int64
+	for i, f := range r.fields {
+		if oldest[i] = f.done.Load(); f == justSaved {
+			oldest[i]++
+		}
+	}
 	data, err := os.ReadFile(m.path(r.name + suffix))
 	if err != nil {
 		return err
@@ -105,15 +110,18 @@ func (f *stressField) read(m *mounted) error {
 	return err
 }
 
-func (f *stressField) save(m *mounted, byRenaming bool) error {
+// save also reads the resource. Until then the next save could overwrite this one unimported.
+func (r *stressResource) save(m *mounted, f *stressField, byRenaming bool) (err error) {
 	f.saving.Lock()
 	defer f.saving.Unlock()
 	defer f.done.Add(1)
 	name, data := m.path(f.sibling), []byte(f.tag+f.value(f.begun.Add(1)))
 	if byRenaming {
-		return errors.Join(os.WriteFile(name+".tmp", data, 0o666), os.Rename(name+".tmp", name))
+		err = errors.Join(os.WriteFile(name+".tmp", data, 0o666), os.Rename(name+".tmp", name))
+	} else {
+		err = os.WriteFile(name, data, 0o666)
 	}
-	return os.WriteFile(name, data, 0o666)
+	return errors.Join(err, r.read(m, "", f))
 }
 
 // churn makes, moves and removes a folder that is one thread's own.
@@ -134,13 +142,13 @@ func stressStep(m *mounted, resources []*stressResource, thread int, random *ran
 	f := r.fields[random.IntN(2)]
 	switch n := random.IntN(20); {
 	case n < 4:
-		return errors.Join(f.save(m, n < 2), r.read(m, ""))
+		return r.save(m, f, n < 2)
 	case n < 8:
 		return f.read(m)
 	case n < 13:
-		return r.read(m, "")
+		return r.read(m, "", nil)
 	case n < 18:
-		return r.read(m, ".json")
+		return r.read(m, ".json", nil)
 	case n < 19:
 		_, err := os.ReadDir(m.path("base"))
 		return err
