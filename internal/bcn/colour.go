@@ -56,8 +56,7 @@ func bc1Colours(palette *[4]uint32, ends uint32) {
 	}
 }
 
-// DecodeBC1 decodes 8-byte blocks to RGBA.
-func DecodeBC1(dst *Rows, src []byte) {
+func decodeBC1Portable(dst *Rows, src []byte) {
 	var p [4]uint32
 	for x := 0; len(src) >= 8; x, src = x+16, src[8:] {
 		bc1Colours(&p, le.Uint32(src))
@@ -91,8 +90,7 @@ func DecodeBC2(dst *Rows, src []byte) {
 	}
 }
 
-// DecodeBC3 decodes 16-byte blocks to RGBA.
-func DecodeBC3(dst *Rows, src []byte) {
+func decodeBC3Portable(dst *Rows, src []byte) {
 	var (
 		p [4]uint32
 		q [8]uint32

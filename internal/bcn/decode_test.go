@@ -32,7 +32,7 @@ func TestDecodersMatchKnownChecksums(t *testing.T) {
 			if c.name == "BC7" {
 				block[0] = block[0]>>(i%8)<<(i%8) | 1<<(i%8)
 			}
-			for texel := range slices.Chunk(decodeBlock(c.decode, block[:c.blockBytes], c.texelBytes), c.texelBytes) {
+			for texel := range slices.Chunk(decodeRow(c.decode, block[:c.blockBytes], 4*c.texelBytes), c.texelBytes) {
 				sum.Write(texel[:c.kept])
 			}
 		}
@@ -42,14 +42,14 @@ func TestDecodersMatchKnownChecksums(t *testing.T) {
 	}
 }
 
-func decodeBlock(decode func(*Rows, []byte), block []byte, texelBytes int) []byte {
-	texels := slices.Repeat([]byte{0xaa}, 16*texelBytes)
-	decode((*Rows)(slices.Collect(slices.Chunk(texels, 4*texelBytes))), block)
+func decodeRow(decode func(*Rows, []byte), blocks []byte, rowBytes int) []byte {
+	texels := slices.Repeat([]byte{0xaa}, 4*rowBytes)
+	decode((*Rows)(slices.Collect(slices.Chunk(texels, rowBytes))), blocks)
 	return texels
 }
 
 func TestReservedBC7BlockIsTransparentBlack(t *testing.T) {
-	if got := decodeBlock(DecodeBC7, make([]byte, 16), 4); !slices.Equal(got, make([]byte, 64)) {
+	if got := decodeRow(DecodeBC7, make([]byte, 16), 16); !slices.Equal(got, make([]byte, 64)) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -80,4 +80,28 @@ func TestMidpointsAreNearest(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzFastDecodersEqualPortableOnes(f *testing.F) {
+	// Every pair of scalar endpoints, and of values in each channel of a colour.
+	var seed []byte
+	for i := range uint64(1 << 16) {
+		colour := func(v uint64) uint64 { return v&31<<11 | v&63<<5 | v&31 }
+		ends := colour(i) | colour(i>>6)<<16
+		seed = le.AppendUint64(le.AppendUint64(seed, i|0xfac688fac688<<16), ends|0xe4e4e4e4<<32)
+	}
+	f.Add(seed)
+	f.Add(seed[1000:1050])
+	f.Fuzz(func(t *testing.T, src []byte) {
+		for _, c := range []struct {
+			fast, portable func(*Rows, []byte)
+			blockBytes     int
+		}{{DecodeBC1, decodeBC1Portable, 8}, {DecodeBC3, decodeBC3Portable, 16}, {DecodeBC5, decodeBC5Portable, 16}} {
+			// The extra texel in each row must stay as it is.
+			width := len(src)/c.blockBytes*4 + 1
+			if !slices.Equal(decodeRow(c.fast, src, 4*width), decodeRow(c.portable, src, 4*width)) {
+				t.Errorf("the decoders of %d-byte blocks differ", c.blockBytes)
+			}
+		}
+	})
 }

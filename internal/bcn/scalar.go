@@ -21,8 +21,7 @@ func scalars(palette *[8]uint32, block uint64, shift, fill uint32) {
 	palette[6], palette[7] = fill, 255<<shift|fill
 }
 
-// DecodeBC5 decodes 16-byte blocks to RGBA with blue 0 and alpha 255.
-func DecodeBC5(dst *Rows, src []byte) {
+func decodeBC5Portable(dst *Rows, src []byte) {
 	var p, q [8]uint32
 	for x := 0; len(src) >= 16; x, src = x+16, src[16:] {
 		r, g := le.Uint64(src), le.Uint64(src[8:])

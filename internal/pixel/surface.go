@@ -4,6 +4,7 @@ import (
 	"image"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"xfmount/internal/bcn"
 	"xfmount/internal/fault"
@@ -135,11 +136,11 @@ func (s Surface) NRGBA(flip bool) *image.NRGBA {
 			s.Decode(view.Rows[top:bottom], 0, top)
 			return
 		}
-		band := NewImage(s.Format.Layout(), s.Width, bottom-top)
-		s.Decode(band.Rows, 0, top)
-		for i, row := range band.Rows {
-			convertRow(view.Rows[top+i], rgba, row, band.Layout)
-		}
+		s.withBand(s.Format.Layout(), top, bottom, func(rows [][]byte) {
+			for i, row := range rows {
+				convertRow(view.Rows[top+i], rgba, row, s.Format.Layout())
+			}
+		})
 	})
 	return out
 }
@@ -173,4 +174,16 @@ func (c Chain) Header(width, height int, srgb bool) pngfile.Header {
 func inBands(height int, work func(top, bottom int)) {
 	const rows = 16
 	parallel.For((height+rows-1)/rows, func(i int) { work(i*rows, min((i+1)*rows, height)) })
+}
+
+var bandPool = sync.Pool{New: func() any { return new([]byte) }}
+
+// withBand decodes some rows in a layout, for as long as use runs.
+func (s Surface) withBand(layout pngfile.Layout, top, bottom int, use func(rows [][]byte)) {
+	pix, rowBytes := bandPool.Get().(*[]byte), s.Width*int(s.Format.Layout())
+	defer bandPool.Put(pix)
+	*pix = slices.Grow((*pix)[:0], rowBytes*(bottom-top))
+	band := Image{s.Format.Layout(), rowsOf((*pix)[:cap(*pix)], rowBytes, rowBytes, bottom-top)}
+	s.Decode(band.Rows, 0, top)
+	use(band.In(layout).Rows)
 }

@@ -3,10 +3,8 @@ package pixel
 import (
 	"bytes"
 	"slices"
-	"sync/atomic"
 
 	"xfmount/internal/bcn"
-	"xfmount/internal/pngfile"
 )
 
 // Edit is a picture to put into a texture of the same size.
@@ -79,6 +77,9 @@ func (l *level) mark(x, y int) {
 // store encodes the blocks of a band that have a changed texel. Where the old
 // block is as near to the texels as the new one it stays, and counts as unchanged.
 func (l *level) store(top, bottom int) {
+	if !anyMarked(l.changed[top:bottom], 0, l.Width) {
+		return
+	}
 	if !l.Format.Compressed() {
 		for y := top; y < bottom; y++ {
 			if l.changed[y] != nil {
@@ -190,90 +191,4 @@ func (b *blockEncoder) errorOf(block []byte) (sum int) {
 		}
 	}
 	return sum
-}
-
-// painter applies an edit to the first mip.
-type painter struct {
-	Edit
-	*level
-	overlaps, dropped atomic.Bool
-}
-
-func (p *painter) paintBand(top, bottom int) {
-	p.load(top, bottom)
-	current := p.texels.Rows[top:bottom]
-	base := current
-	if p.Base != nil {
-		base = p.Base.band(p.texels.Layout, top, bottom).Rows
-	}
-	picture := Image{p.Picture.Layout, p.Picture.Rows[top:bottom]}
-	if p.texels.Layout == grey && picture.Layout != grey && (picture.HasColour() || picture.HasAlpha()) {
-		p.dropped.Store(true)
-	}
-	saved := picture.In(p.texels.Layout)
-	for i := range current {
-		if !bytes.Equal(saved.Rows[i], base[i]) {
-			p.paintRow(saved, base[i], top, i)
-		}
-	}
-	p.store(top, bottom)
-	if !anyMarked(p.changed[top:bottom], 0, p.Width) {
-		clear(current)
-	}
-}
-
-func (p *painter) paintRow(saved Image, baseRow []byte, top, i int) {
-	size, channels := int(saved.Layout), codecs[p.Format].channels
-	kept := size / 4 * channels // bytes of a texel that the format holds
-	if saved.Layout == grey {
-		kept = 1
-	}
-	coarse := saved.Layout == rgba16 && p.Picture.Layout != rgba16
-	for x := range p.Width {
-		now, want, base := p.texels.Rows[top+i][x*size:][:size], saved.Rows[i][x*size:][:size], baseRow[x*size:][:size]
-		if bytes.Equal(want, base) || coarse && sameIn8Bits(want, base) {
-			continue
-		}
-		if !bytes.Equal(want[kept:], base[kept:]) && (channels > 1 || !bytes.Equal(want[:2], want[2:4])) {
-			p.dropped.Store(true)
-		}
-		if bytes.Equal(want[:kept], base[:kept]) || bytes.Equal(want[:kept], now[:kept]) {
-			continue
-		}
-		if !bytes.Equal(now[:kept], base[:kept]) {
-			if p.alreadyStored(saved, x, top, i) {
-				continue
-			}
-			p.overlaps.Store(true)
-		}
-		copy(now, want[:kept])
-		p.mark(x, top+i)
-	}
-}
-
-// alreadyStored reports whether the block around a texel is what an earlier save
-// of the same picture made of it.
-func (p *painter) alreadyStored(saved Image, x, top, i int) bool {
-	if !p.Format.Compressed() {
-		return false
-	}
-	rows := Image{saved.Layout, saved.Rows[i&^3:]}
-	return bytes.Equal(newBlockEncoder(p.Format).encode(rows, x&^3), p.unit(x, top+i))
-}
-
-// sameIn8Bits reports whether a 16-bit texel gives another when it is rounded or cut to 8 bits.
-func sameIn8Bits(coarse, fine []byte) bool {
-	for c, v := range words(fine) {
-		if coarse[2*c] != narrow(v) && coarse[2*c] != byte(v>>8) {
-			return false
-		}
-	}
-	return true
-}
-
-// band decodes some rows in a layout.
-func (s Surface) band(layout pngfile.Layout, top, bottom int) Image {
-	band := NewImage(s.Format.Layout(), s.Width, bottom-top)
-	s.Decode(band.Rows, 0, top)
-	return band.In(layout)
 }

@@ -43,21 +43,25 @@ func (s Surface) equal(other Surface) bool {
 // differences counts the texels in which a picture of the same size differs from the surface.
 func (s Surface) differences(picture Image) int {
 	var count atomic.Int64
-	size := int(picture.Layout)
 	inBands(s.Height, func(top, bottom int) {
-		n := 0
-		for i, row := range s.band(picture.Layout, top, bottom).Rows {
-			other := picture.Rows[top+i]
-			if bytes.Equal(row, other) {
-				continue
+		s.withBand(picture.Layout, top, bottom, func(rows [][]byte) {
+			for i, row := range rows {
+				count.Add(int64(Differences(row, picture.Rows[top+i], int(picture.Layout))))
 			}
-			for x := 0; x < len(row); x += size {
-				if !bytes.Equal(row[x:x+size], other[x:x+size]) {
-					n++
-				}
-			}
-		}
-		count.Add(int64(n))
+		})
 	})
 	return int(count.Load())
+}
+
+// Differences counts the units of size bytes in which a differs from the start of b.
+func Differences(a, b []byte, size int) (n int) {
+	if bytes.HasPrefix(b, a) {
+		return 0
+	}
+	for at := 0; at < len(a); at += size {
+		if !bytes.Equal(a[at:at+size], b[at:at+size]) {
+			n++
+		}
+	}
+	return n
 }

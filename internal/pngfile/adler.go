@@ -19,8 +19,11 @@ var startOfStream = adler{a: 1}
 
 func (s adler) checksum() uint32 { return s.b<<16 | s.a }
 
-// sumBytes adds four bytes at a time, in the 16-bit lanes of a word.
-func sumBytes(data []byte) adler {
+// sumBytes may be replaced by a faster version for the processor.
+var sumBytes = sumPortable
+
+// sumPortable adds four bytes at a time, in the 16-bit lanes of a word.
+func sumPortable(data []byte) adler {
 	const (
 		evenBytes = 0x00ff_00ff_00ff_00ff
 		evenLanes = 0x0000_ffff_0000_ffff

@@ -46,7 +46,7 @@ func Decode(data []byte) (image.Image, error) {
 	if int64(config.Width)*int64(config.Height)*int64(data[bitDepthAt])/8 > maxDeflateRatio*int64(len(data)) {
 		return nil, damaged("too short for its size")
 	}
-	img, err := png.Decode(bytes.NewReader(data))
+	img, err := decodeInflating(data)
 	if err != nil {
 		return nil, damaged(err.Error())
 	}

@@ -240,11 +240,18 @@ func frameLine(out []byte, n int) {
 		if i > 0 {
 			copy(block[storedExtra:], out[storedExtra+i*maxStored:][:size])
 		}
-		block[0] = 0
-		binary.LittleEndian.PutUint16(block[1:], uint16(size))
-		binary.LittleEndian.PutUint16(block[3:], ^uint16(size))
+		putStoredHeader(block, size)
 	}
 }
+
+func putStoredHeader(block []byte, size int) {
+	block[0] = 0
+	binary.LittleEndian.PutUint16(block[1:], uint16(size))
+	binary.LittleEndian.PutUint16(block[3:], ^uint16(size))
+}
+
+// lastBlock is an empty deflate block that ends the stream.
+const lastBlock = "\x01\x00\x00\xff\xff"
 
 // trailer ends the deflate stream and the file. A band that it has to make is
 // held, since a read that overtook others is the usual reason.
@@ -261,10 +268,9 @@ func (f *File) trailer() []byte {
 	return ending(sum)
 }
 
-// ending is an empty last deflate block, the stream's checksum and the IEND chunk.
+// ending is the last deflate block, the stream's checksum and the IEND chunk.
 func ending(sum adler) []byte {
-	lastBlock := []byte{1, 0, 0, 0xff, 0xff}
-	return appendChunk(appendChunk(nil, "IDAT", be.AppendUint32(lastBlock, sum.checksum())), "IEND", nil)
+	return appendChunk(appendChunk(nil, "IDAT", be.AppendUint32([]byte(lastBlock), sum.checksum())), "IEND", nil)
 }
 
 func (f *File) bandSum(i int) adler {

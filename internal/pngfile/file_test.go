@@ -136,10 +136,11 @@ func TestHeaderNeedsNoPixels(t *testing.T) {
 
 func FuzzAdler(f *testing.F) {
 	f.Add(slices.Repeat([]byte{255}, 70000), uint(33333))
-	f.Add([]byte(strings.Repeat("a few different bytes", 40)), uint(1))
+	f.Add(slices.Repeat([]byte{255}, 5<<20), uint(5<<20-1))
+	f.Add([]byte(strings.Repeat("a few different bytes", 40)), uint(301))
 	f.Fuzz(func(t *testing.T, data []byte, cut uint) {
 		head, tail := data[:cut%uint(len(data)+1)], data[cut%uint(len(data)+1):]
-		sum := startOfStream.join(sumBytes(head), len(head)).join(sumBytes(tail), len(tail))
+		sum := startOfStream.join(sumBytes(head), len(head)).join(sumPortable(tail), len(tail))
 		if want := adler32.Checksum(data); sum.checksum() != want {
 			t.Errorf("got %08x, want %08x", sum.checksum(), want)
 		}

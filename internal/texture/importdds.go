@@ -77,16 +77,12 @@ func (e Edit) traceData(saved, current []byte, sameShape func(*Texture) bool) (b
 	for t := range e.servedTextures {
 		data, err := t.data()
 		if err != nil || !sameShape(t) {
-			stale = base != nil && stale || base == nil && !bytes.Equal(data, current)
+			if base == nil {
+				stale = !bytes.Equal(data, current)
+			}
 			continue
 		}
-		n := 0
-		for i, v := range saved {
-			if v != data[i] {
-				n++
-			}
-		}
-		if n <= least {
+		if n := pixel.Differences(saved, data, t.Format.UnitBytes()); n <= least {
 			base, least, stale = data, n, !bytes.Equal(data, current)
 		}
 	}

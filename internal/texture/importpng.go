@@ -111,9 +111,21 @@ func ImportPNG(e Edit) (Result, error) {
 		return Result{}, nil
 	}
 	t.buffer.SetBytes(outcome.Data)
-	resource, err := file.Save(e.Level)
+	resource, err := file.Save(e.levelFor(data))
 	return Result{resource, outcome.Overlaps || origin.Stale && origin.Base == nil}, err
 }
+
+// levelFor hurries over data that did not shrink by a quarter before. Searching it
+// takes longest, several times the rest of a small edit, and gains least.
+func (e Edit) levelFor(data []byte) kark.Level {
+	if e.Level == kark.Default && len(e.Current) > len(data)/4*3 && len(data) > alwaysSearched {
+		return kark.Fast
+	}
+	return e.Level
+}
+
+// alwaysSearched is the size up to which data is compressed in full, since that is quick anyway.
+const alwaysSearched = 2 << 20
 
 func (e Edit) create(picture pixel.Image) (Result, error) {
 	settings, premultiply := settingsFor(e.Path, picture)
