@@ -19,6 +19,7 @@ import (
 
 const (
 	modFolder    = "archive/pc/mod"
+	hotFolder    = "archive/pc/hot"
 	bundleFolder = "red4ext/plugins/ArchiveXL/Bundle"
 )
 
@@ -99,6 +100,15 @@ func Scan(dir string) (Layout, error) {
 // ScanOwn is Scan for a game folder without its mods, which takes no longer when there are many.
 func ScanOwn(root string) Layout { return newView(root).scanOwn(root) }
 
+// HotFolder returns the folder of a game from which Red Hot Tools takes archives. It may not exist yet.
+func HotFolder(root string) string {
+	v := newView(root)
+	if found := v.folders(root, hotFolder); len(found) > 0 {
+		return found[0]
+	}
+	return filepath.Join(cmp.Or(append(v.folders(root, "archive/pc"), filepath.Join(root, "archive", "pc"))...), "hot")
+}
+
 // IsRoot reports whether dir is a game folder.
 func IsRoot(dir string) bool { return ScanOwn(dir).Root != "" }
 
@@ -133,7 +143,7 @@ func (v *view) scan(root string) Layout {
 			layout.noteUnloaded(v, modFolder+"/"+it.name, "the game does not look into subfolders of "+modFolder)
 		}
 	}
-	layout.noteUnloaded(v, "archive/pc/hot", "it waits for Red Hot Tools to pick it up")
+	layout.noteUnloaded(v, hotFolder, "it waits for Red Hot Tools to pick it up")
 	layout.noteUnloaded(v, "archive/pc/patch", "the game no longer reads that folder; move it to "+modFolder)
 	return layout
 }

@@ -96,5 +96,6 @@ func (t *Target) Restore(backup Backup) error {
 	if err != nil {
 		return err
 	}
-	return t.Replace(nil, func(file *os.File) error { return copyVersion(file, backup.File, info) })
+	_, err = t.Replace(nil, func(file *os.File) error { return copyVersion(file, backup.File, info) })
+	return err
 }

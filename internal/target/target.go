@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -33,13 +34,19 @@ var (
 type Target struct {
 	// Path is the file, with links followed.
 	Path string
+	// Inbox, if not "", is a folder that gets a copy of each new version, for another program to
+	// move over the target. If the target is locked, Replace waits for that as long as Patience.
+	Inbox    string
+	Patience time.Duration
 	// Step, if set, is called between the steps of Replace, for tests to stop the process there.
 	Step func(name string)
 
-	lock     *flock.Flock
-	backups  backups
-	known    fs.FileInfo // the version that is expected on disk, or nil for none
-	backedUp bool
+	lock      *flock.Flock
+	swap      func(from, to string, old *diskfile.File) error
+	backups   backups
+	known     fs.FileInfo // the version that is expected on disk, or nil for none
+	backedUp  bool
+	delivered [][]byte // digests of copies in the inbox that lack nothing the target has
 }
 
 // Acquire makes this process the writer of a file, which need not exist, until Release.
@@ -48,7 +55,7 @@ func Acquire(path string, h home.Home) (*Target, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("xfmount cannot keep edits and backups (%w): set %s to a folder that can be written", err, home.Variable)
 	}
-	t := &Target{Path: diskfile.Resolve(path), lock: flock.New(filepath.Join(dir, "writer.lock")), backups: backupsIn(dir)}
+	t := &Target{Path: diskfile.Resolve(path), lock: flock.New(filepath.Join(dir, "writer.lock")), swap: swap, backups: backupsIn(dir)}
 	if locked, err := t.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -89,20 +96,38 @@ func removeTemporaries(dir, name string) {
 
 // Check returns ErrChanged if the file is not as Acquire found it or Replace left it.
 func (t *Target) Check() error {
-	now, err := statIfExists(t.Path)
-	if err == nil && ((now == nil) != (t.known == nil) || now != nil && !diskfile.Same(now, t.known)) {
-		return ErrChanged
+	switch now, err := statIfExists(t.Path); {
+	case err != nil || t.isKnown(now):
+		return err
+	case t.isDelivered(now, t.delivered):
+		t.known = now
+		return nil
 	}
-	return err
+	return ErrChanged
+}
+
+func (t *Target) isKnown(info fs.FileInfo) bool {
+	if info == nil || t.known == nil {
+		return info == nil && t.known == nil
+	}
+	return diskfile.Same(info, t.known)
+}
+
+// Outcome tells how a Replace that succeeded went.
+type Outcome struct {
+	// ByInbox is set if the target was locked, and the new version got there through the inbox.
+	ByInbox bool
+	// Undelivered is why the inbox has no copy, if it should have.
+	Undelivered error
 }
 
 // Replace has write fill a new file, and puts that in the target's place.
 // The first call keeps the old version as a backup.
 //
 // old, if not nil, is the old version as it is being read. It stays readable where the system allows.
-func (t *Target) Replace(old *diskfile.File, write func(*os.File) error) error {
+func (t *Target) Replace(old *diskfile.File, write func(*os.File) error) (Outcome, error) {
 	if err := t.Check(); err != nil {
-		return err
+		return Outcome{}, err
 	}
 	dir, name := filepath.Split(t.Path)
 	temporary, err := writeTemporary(dir, name, func(file *os.File) error {
@@ -114,34 +139,50 @@ func (t *Target) Replace(old *diskfile.File, write func(*os.File) error) error {
 		return write(file)
 	})
 	if err != nil {
-		return err
+		return Outcome{}, err
 	}
 	defer os.Remove(temporary)
 	t.step("synced")
-	if t.known != nil && !t.backedUp {
-		if err := t.backups.add(t.Path, t.known); err != nil {
-			return fmt.Errorf("the old version cannot be backed up: %w", err)
-		}
-		t.backedUp = true
+	if err := t.backUpOnce(); err != nil {
+		return Outcome{}, err
 	}
 	t.step("backed up")
-	written, err := diskfile.Stat(temporary)
-	if err != nil {
-		return err
-	}
 	if err := t.Check(); err != nil {
-		return err
+		return Outcome{}, err
 	}
-	if err := swap(temporary, t.Path, old); err != nil {
-		return fmt.Errorf("%w (%w)", ErrLocked, err)
+	return t.install(temporary, old)
+}
+
+func (t *Target) backUpOnce() error {
+	if t.known != nil && !t.backedUp {
+		if err := t.backups.add(t.Path, t.known); errors.Is(err, diskfile.ErrChanged) {
+			return ErrChanged
+		} else if err != nil {
+			return fmt.Errorf("the old version cannot be backed up: %w", err)
+		}
+	}
+	t.backedUp = true
+	return nil
+}
+
+func (t *Target) install(temporary string, old *diskfile.File) (outcome Outcome, err error) {
+	if err := t.swap(temporary, t.Path, old); err != nil {
+		if t.Inbox == "" {
+			return outcome, fmt.Errorf("%w (%w)", ErrLocked, err)
+		}
+		if inboxErr := t.deliverInstead(temporary); inboxErr != nil {
+			return outcome, fmt.Errorf("%w (%w), and %w", ErrLocked, err, inboxErr)
+		}
+		return Outcome{ByInbox: true}, nil
 	}
 	t.step("renamed")
-	syncFolder(dir)
-	// Some file systems change a file's identity or round its time when it is renamed.
-	if t.known, err = diskfile.Stat(t.Path); err != nil || t.known.Size() != written.Size() {
-		t.known = written
+	syncFolder(filepath.Dir(t.Path))
+	// Only now, since some file systems change a file's identity with its name. If it is gone again, that is known too.
+	t.known, _ = diskfile.Stat(t.Path)
+	if t.delivered = nil; t.Inbox != "" {
+		outcome.Undelivered = t.deliver(t.Path)
 	}
-	return nil
+	return outcome, nil
 }
 
 func (t *Target) step(name string) {

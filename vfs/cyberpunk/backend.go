@@ -33,6 +33,8 @@ type Options struct {
 	Replace bool
 	// ReadOnly leaves the back end without a target.
 	ReadOnly bool
+	// Hot also delivers each pack to the running game, through the folder that Red Hot Tools watches.
+	Hot bool
 	// Names and Types are name lists and type packs, besides those that are found in the game or were fetched.
 	Names, Types []string
 	// Game is the game's folder, if it should not be sought. Unless a source is a game itself,
@@ -45,6 +47,8 @@ type Options struct {
 	Only []string
 	// Level says how hard to compress.
 	Level convert.Level
+	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
+	AllLODs bool
 	// Home is the folder for indexes, backups and data packs, in place of XFMOUNT_HOME or the user's own.
 	Home string
 }
@@ -112,12 +116,17 @@ func Open(sources []string, options Options) (_ *Backend, err error) {
 	if b.state.refusal != nil {
 		return nil, b.state.refusal
 	}
+	if options.Hot {
+		if err := b.useHotFolder(); err != nil {
+			return nil, err
+		}
+	}
 	b.report(b.state.problems)
 	return b, nil
 }
 
 func (b *Backend) loadTypes(fetched []string) (err error) {
-	b.converter = convert.Converter{Names: b.nameOf, Level: b.options.Level}
+	b.converter = convert.Converter{Names: b.nameOf, Level: b.options.Level, AllLODs: b.options.AllLODs}
 	if b.typeFiles = slices.Concat(b.options.Types, fetched); len(b.typeFiles) == 0 {
 		return nil
 	}

@@ -87,13 +87,15 @@ func (b *Backend) pack(ctx context.Context, p *packing, changes []vfs.Change, pr
 	if p.old != nil {
 		old = p.old.file
 	}
-	if err := b.target.Replace(old, func(file *os.File) error { return writer.Write(ctx, file) }); err != nil {
+	outcome, err := b.target.Replace(old, func(file *os.File) error { return writer.Write(ctx, file) })
+	if err != nil {
 		return err
 	}
 	if links > 1 {
 		p.note(fmt.Sprintf("%s had other hard links, as Vortex makes to its staging folder. They keep the old version; "+
 			"if Vortex reports an external change, choose to use the newer file.", p.target))
 	}
+	b.noteDelivery(p, outcome)
 	b.scanner.ignoreOut = false
 	if len(b.options.Only) > 0 {
 		b.scanner.written = slices.AppendSeq(b.scanner.written, maps.Keys(p.changes))

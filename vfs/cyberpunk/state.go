@@ -76,7 +76,7 @@ func (b *Backend) fill(l *loader) {
 	for _, g := range slices.Backward(l.plan.groups) {
 		l.addTier(g)
 	}
-	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level)
+	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level, b.options.AllLODs)
 	l.stamp = binary.LittleEndian.Uint64(stamp[:])
 	if len(b.options.Only) > 0 && l.refusal == nil {
 		l.selection, l.refusal = l.selectOnly(b.options.Only, l.plan.written)
