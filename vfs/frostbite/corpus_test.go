@@ -112,8 +112,8 @@ func TestEditingARealGame(t *testing.T) {
 
 func TestRealPatchOverData(t *testing.T) {
 	game := t.TempDir()
-	fbtest.NewData(t, game).WriteFile("Win32/globalsfull.toc", fbtest.Real(t, "fc24/Data/globalsfull.toc"))
-	fbtest.NewPatch(t, filepath.Join(game, "Patch")).WriteFile("Win32/globalsfull.toc", fbtest.Real(t, "fc24/Patch/globalsfull.toc"))
+	fbtest.NewData(game).WriteFile("Win32/globalsfull.toc", fbtest.Real(t, "fc24/Data/globalsfull.toc"))
+	fbtest.NewPatch(filepath.Join(game, "Patch")).WriteFile("Win32/globalsfull.toc", fbtest.Real(t, "fc24/Patch/globalsfull.toc"))
 	s := must(stack.Open(stack.Sources{Folders: []string{game}}))
 	top := s.Superbundles()[0]
 	want := map[string]*stack.Layer{}

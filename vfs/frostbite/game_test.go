@@ -48,7 +48,7 @@ type sampleGame struct {
 
 func newGame(t testing.TB, adjust ...func(*fbtest.Layer)) sampleGame {
 	g := sampleGame{dir: filepath.Join(t.TempDir(), "skate")}
-	data := fbtest.NewData(t, g.dir)
+	data := fbtest.NewData(g.dir)
 	spec, tailOffset := deck, uint32(64<<10)
 	for _, change := range adjust {
 		change(data)

@@ -153,10 +153,10 @@ func TestANewChunkUpdatesItsTexture(t *testing.T) {
 
 func TestAPackKeepsPatchAndLowerMods(t *testing.T) {
 	g, lower, out := newGame(t), t.TempDir(), t.TempDir()
-	patch := fbtest.NewPatch(t, g.path("Patch"))
+	patch := fbtest.NewPatch(g.path("Patch"))
 	patch.WriteTOC("items", fb.TOC{InheritBundles: true, InheritChunks: true,
 		Bundles: []fb.Bundle{patch.Bundle("win32/wheels", patch.EBX("items/wheel", document("Patched")), g.script)}})
-	g.addMod(t, lower, "Lower")
+	g.addMod(lower, "Lower")
 	backend, tree := open(t, Options{Out: out}, lower, g.dir)
 	before := snapshot(t, tree)
 	save(t, tree, scriptPath, []byte("new"))
@@ -168,7 +168,7 @@ func TestAPackKeepsPatchAndLowerMods(t *testing.T) {
 
 func TestPackingIntoAnotherToolsMod(t *testing.T) {
 	g, out := newGame(t), t.TempDir()
-	other := fbtest.NewPatch(t, out)
+	other := fbtest.NewPatch(out)
 	other.WriteFile("manifest.json", []byte("{}"))
 	other.WriteFile("Win32/Notes.txt", []byte("notes"))
 	other.WriteTOC("extra", fb.TOC{Bundles: []fb.Bundle{other.Bundle("extra", g.board, other.EBX("added", document("Added")),
@@ -246,7 +246,7 @@ func TestOneWriterAndChangesFromOutside(t *testing.T) {
 		t.Errorf("a second writer gets %v", err)
 	}
 	save(t, tree, scriptPath, []byte("new"))
-	g.addMod(t, options.Out, "Outside")
+	g.addMod(options.Out, "Outside")
 	if _, err := tree.Pack(context.Background(), nil); !errors.Is(err, target.ErrChanged) {
 		t.Errorf("got %v", err)
 	}

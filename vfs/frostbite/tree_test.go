@@ -68,7 +68,7 @@ func TestChunkSizesAreMeasuredOnDemand(t *testing.T) {
 
 func TestManifestJSON(t *testing.T) {
 	game := t.TempDir()
-	data := fbtest.NewData(t, game)
+	data := fbtest.NewData(game)
 	chunk := data.Tail(fbtest.GUID(1), make([]byte, 70_000), 65536, "a", 2)
 	other := data.Chunk(fbtest.GUID(2), nil)
 	other.Row.Children[1] = fbtest.Object("meta", fb.NewString("container", "c"), fbtest.List("metrics",
@@ -94,7 +94,7 @@ func TestManifestJSON(t *testing.T) {
 
 func TestRegionsInSBFilesAndManifestsInBlocks(t *testing.T) {
 	game := t.TempDir()
-	data := fbtest.NewData(t, game)
+	data := fbtest.NewData(game)
 	asset := data.EBX("a", document("A"))
 	manifest := fb.Manifest{Entries: []fb.Entry{asset.Entry}}
 	region := must((&fb.Region{Files: []fb.Location{data.Raw(cas.Encode(nil, manifest.Marshal(), kraken.Fast)), asset.At}}).Marshal())
@@ -108,7 +108,7 @@ func TestRegionsInSBFilesAndManifestsInBlocks(t *testing.T) {
 func TestPatchLayering(t *testing.T) {
 	for _, inherit := range [][2]bool{{true, true}, {true, false}, {false, true}} {
 		g := newGame(t)
-		patch := fbtest.NewPatch(t, g.path("Patch"))
+		patch := fbtest.NewPatch(g.path("Patch"))
 		// Two bundles of Data keep the old board. Of the two with the wheel, one is removed and one replaced.
 		patch.WriteTOC("items", fb.TOC{InheritBundles: inherit[0], InheritChunks: inherit[1],
 			Bundles: []fb.Bundle{patch.Bundle("Win32/Wheels", patch.EBX("items/board", document("Patched")), g.script), {Name: "win32/boards", Removed: true}},
@@ -125,8 +125,8 @@ func TestPatchLayering(t *testing.T) {
 	}
 }
 
-func (g sampleGame) addMod(t *testing.T, dir, board string) {
-	mod := fbtest.NewPatch(t, dir)
+func (g sampleGame) addMod(dir, board string) {
+	mod := fbtest.NewPatch(dir)
 	mod.WriteTOC("levels/city", fb.TOC{InheritBundles: true, InheritChunks: true,
 		Bundles: []fb.Bundle{mod.Bundle("win32/city", mod.EBX("items/board", document(board)), g.script)}})
 }
@@ -134,12 +134,12 @@ func (g sampleGame) addMod(t *testing.T, dir, board string) {
 func TestModsAndTheirConflicts(t *testing.T) {
 	g := newGame(t)
 	for _, name := range []string{"a", "B", "c", "d", ".e"} {
-		g.addMod(t, g.path("Mods/"+name), name)
+		g.addMod(g.path("Mods/"+name), name)
 	}
 	list := "\xEF\xBB\xBF" + `{"schema":1,"mods":[{"name":"C","enabled":true},{"name":"d","enabled":false},{"name":"gone"}]}`
 	check(t, os.WriteFile(g.path("Mods/mods.json"), []byte(list), 0o666))
 	outside := filepath.Join(t.TempDir(), "a")
-	g.addMod(t, outside, "outside")
+	g.addMod(outside, "outside")
 	backend, tree := open(t, Options{}, g.dir, outside)
 	wantFile(t, tree, boardPath, document("outside"))
 
@@ -163,8 +163,8 @@ func TestModsAndTheirConflicts(t *testing.T) {
 func TestAModAloneListsOnlyItsOwn(t *testing.T) {
 	g := newGame(t)
 	inside, outside := g.path("ModData/Default/Mods/a"), t.TempDir()
-	g.addMod(t, inside, "mod")
-	g.addMod(t, outside, "mod")
+	g.addMod(inside, "mod")
+	g.addMod(outside, "mod")
 	for mod, options := range map[string]Options{inside: {}, outside: {Game: g.dir}} {
 		backend, tree := open(t, options, mod)
 		wantNames(t, differences(snapshot(t, tree), nil), boardPath, boardPath+".json")
@@ -179,7 +179,7 @@ func TestAModAloneListsOnlyItsOwn(t *testing.T) {
 
 func TestAMissingCasFileFailsOnlyItsOwn(t *testing.T) {
 	game := t.TempDir()
-	data := fbtest.NewData(t, game)
+	data := fbtest.NewData(game)
 	header, pixels := deck.Build()
 	lost, row := data.EBX("lost", document("Lost")), data.ChunkRow(data.Chunk(deck.Chunk, pixels))
 	data.WriteTOC("a", fb.TOC{Bundles: []fb.Bundle{data.Bundle("a", lost)}, Chunks: []fb.Chunk{row}})
@@ -205,7 +205,7 @@ func TestHostileNamesStayText(t *testing.T) {
 	hostile := []string{"../up", "/root", "a//b", `a\b`, "a/b", "c:/x", "nul", "a/con/x", "", "a/", "dot./x", "\x1b[2J", ".xfmount/status",
 		"x", "x.ebx/y", "_renamed/z", "\xC9", "\xE9", strings.Repeat("n", 1000)}
 	game := t.TempDir()
-	data := fbtest.NewData(t, game)
+	data := fbtest.NewData(game)
 	var toc fb.TOC
 	for _, name := range hostile {
 		toc.Bundles = append(toc.Bundles, data.Bundle(name, data.EBX(name, document(name))))

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"testing"
 
 	"xfmount/internal/fb"
 	"xfmount/internal/fb/cas"
@@ -22,14 +21,13 @@ const (
 	CasFolder    = "Win32/configurations/layout/initialinstallpackage"
 )
 
-// Layer writes a Data, Patch or mod folder, by default in the form of skate.
+// Layer writes a Data, Patch or mod folder, by default in the form of skate. It panics if it cannot.
 type Layer struct {
 	// Unbound asks for big-endian manifests, short identifiers and short region headers.
 	Unbound bool
 	// Inline puts manifests into their regions.
 	Inline bool
 
-	t      testing.TB
 	dir    string
 	id     fb.CasID
 	stored []byte
@@ -44,15 +42,15 @@ type Asset struct {
 }
 
 // NewData starts the Data folder of a game.
-func NewData(t testing.TB, game string) *Layer {
-	l := &Layer{t: t, dir: filepath.Join(game, "Data"), id: fb.CasID{InstallChunk: InstallChunk, Number: 1}}
+func NewData(game string) *Layer {
+	l := &Layer{dir: filepath.Join(game, "Data"), id: fb.CasID{InstallChunk: InstallChunk, Number: 1}}
 	l.WriteFile("layout.toc", Layout(CasFolder).Marshal())
 	return l
 }
 
 // NewPatch starts a Patch or mod folder.
-func NewPatch(t testing.TB, dir string) *Layer {
-	return &Layer{t: t, dir: dir, id: fb.CasID{InstallChunk: InstallChunk, Number: 1, Patch: true}}
+func NewPatch(dir string) *Layer {
+	return &Layer{dir: dir, id: fb.CasID{InstallChunk: InstallChunk, Number: 1, Patch: true}}
 }
 
 // Layout returns a layout whose one install chunk is in the given folder.
@@ -148,7 +146,7 @@ func (l *Layer) Bundle(name string, assets ...Asset) fb.Bundle {
 		region.Files = slices.Insert(region.Files, 0, l.Raw(manifest.Marshal()))
 	}
 	stored, err := region.Marshal()
-	l.check(err)
+	check(err)
 	return fb.Bundle{Name: name, Region: stored}
 }
 
@@ -156,7 +154,7 @@ func (l *Layer) Bundle(name string, assets ...Asset) fb.Bundle {
 func (l *Layer) WriteTOC(name string, toc fb.TOC) {
 	toc.HuffmanNames = !l.id.Patch
 	data, err := toc.Marshal()
-	l.check(err)
+	check(err)
 	l.WriteFile("Win32/"+name+".toc", data)
 	l.WriteFile(CasFolder+"/"+l.id.FileName(), l.stored)
 	l.id.Number++
@@ -166,13 +164,12 @@ func (l *Layer) WriteTOC(name string, toc fb.TOC) {
 // WriteFile writes a file below the layer's folder.
 func (l *Layer) WriteFile(name string, data []byte) {
 	path := filepath.Join(l.dir, filepath.FromSlash(name))
-	l.check(os.MkdirAll(filepath.Dir(path), 0o777))
-	l.check(os.WriteFile(path, data, 0o666))
+	check(os.MkdirAll(filepath.Dir(path), 0o777))
+	check(os.WriteFile(path, data, 0o666))
 }
 
-func (l *Layer) check(err error) {
+func check(err error) {
 	if err != nil {
-		l.t.Helper()
-		l.t.Fatal(err)
+		panic(err)
 	}
 }

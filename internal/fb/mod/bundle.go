@@ -20,6 +20,8 @@ type draft struct {
 	// replaced is the bundle that the game would see without the mod, or nil. original is the same, once it is loaded.
 	replaced *stack.Bundle
 	original *stack.Loaded
+	// originalAt finds an entry of original by its editPath.
+	originalAt map[string]int
 }
 
 // writeBundle stores a bundle with the edits and returns its region, or nil if the mod need not have it.
@@ -86,17 +88,13 @@ func (w *writer) replace(d *draft, i int, path string) error {
 }
 
 // revert gives an entry back what it has without the mod, or removes it if the mod has added it.
-func (w *writer) revert(d *draft, i int) (err error) {
-	if d.original == nil && d.replaced != nil {
-		if d.original, err = d.replaced.Load(); err != nil {
-			return err
-		}
+func (w *writer) revert(d *draft, i int) error {
+	if err := d.loadOriginal(); err != nil {
+		return err
 	}
-	entries, was := d.Manifest.Entries, -1
-	if path := editPath(&entries[i]); d.original != nil {
-		was = slices.IndexFunc(d.original.Manifest.Entries, func(e fb.Entry) bool { return e.Kind == entries[i].Kind && editPath(&e) == path })
-	}
-	if was < 0 {
+	entries := d.Manifest.Entries
+	was, ok := d.originalAt[editPath(&entries[i])]
+	if !ok {
 		return d.remove(i)
 	}
 	entries[i], d.sources[i] = d.original.Manifest.Entries[was], source{layer: d.original.TOC.Layer, at: d.original.Region.Entries()[was]}
@@ -108,6 +106,20 @@ func (w *writer) revert(d *draft, i int) (err error) {
 		return err
 	}
 	return w.setFirstMip(d, i, meta.FirstMip(chunkNumber(d.original.Manifest, was), w.owners[entries[i].GUID]))
+}
+
+func (d *draft) loadOriginal() (err error) {
+	if d.original != nil || d.replaced == nil {
+		return nil
+	}
+	if d.original, err = d.replaced.Load(); err != nil {
+		return err
+	}
+	d.originalAt = map[string]int{}
+	for i := range d.original.Manifest.Entries {
+		d.originalAt[editPath(&d.original.Manifest.Entries[i])] = i
+	}
+	return nil
 }
 
 func (d *draft) remove(i int) error {

@@ -170,8 +170,11 @@ func (w *writer) addChunks(toc *fb.TOC, rows, below []stack.ChunkRow) (err error
 			w.applied[path] = true
 		}
 		if edited && content == nil {
+			if toc.InheritChunks {
+				continue
+			}
 			i := slices.IndexFunc(below, func(lower stack.ChunkRow) bool { return lower.GUID == row.GUID })
-			if i < 0 || toc.InheritChunks {
+			if i < 0 {
 				continue
 			}
 			from = source{layer: below[i].TOC.Layer, at: below[i].Location}
