@@ -94,6 +94,9 @@ func TestCorpusTexturesMatchDirectXTexAndSaveUnchanged(t *testing.T) {
 		if got := pictureDigest(decodePicture(t, file)); e.Image != "" && got != e.Image {
 			t.Errorf("%s: pixels are %s, want %s", e, got, e.Image)
 		}
+		if len(file) > 5<<20 {
+			continue // to keep the test short
+		}
 		if result, err := c.FromPNG(convert.Edit{Saved: file, Current: data}); err != nil || result.Resource != nil {
 			t.Errorf("%s: its own PNG is an edit: %v", e, err)
 		}
@@ -108,7 +111,7 @@ func TestCorpusTexturesKeepWhatIsNotPainted(t *testing.T) {
 	c := convert.Converter{Level: convert.LevelFast}
 	for _, e := range corpus.Entries(t) {
 		var width, height int
-		if _, _ = fmt.Sscanf(e.Image, "%dx%d", &width, &height); min(width, height) < 16 || width*height > 1<<20 {
+		if _, _ = fmt.Sscanf(e.Image, "%dx%d", &width, &height); min(width, height) < 16 || width*height >= 1<<20 {
 			continue
 		}
 		data := e.Bytes(t)

@@ -11,7 +11,7 @@ var (
 	mode1, mode3, mode7 = withP(6, 3, true), withP(7, 2, false), withP(5, 2, false)
 	mode6               = withP(7, 4, false)
 	// An alpha of 0 or 255 needs the P-bits that keep it exact.
-	mode6Clear, mode6Opaque = mode6.only(0), mode6.only(1)
+	mode6Opaque, mode6Clear, mode7Clear = mode6.only(1), mode6.only(0), mode7.only(0)
 
 	// separateModes are mode 4 with either selector, and mode 5.
 	separateModes = [3]struct {
@@ -134,15 +134,22 @@ func (e *bc7Encoder) likeliest() *candidate {
 }
 
 func (e *bc7Encoder) try(c candidate) {
-	switch c.mode {
-	case 6:
-		e.trySingle()
-	case 4, 5:
-		e.trySeparate(c)
-	case 1:
+	transparent := e.whole.mean.a == 0
+	switch {
+	case c.mode == 1:
 		e.trySplit(c, mode1, colourLanes)
-	case 3:
+	case c.mode == 3:
 		e.trySplit(c, mode3, colourLanes)
+	case c.mode < 6:
+		e.trySeparate(c)
+	case c.mode == 6 && transparent:
+		e.trySingle(mode6Clear)
+	case c.mode == 6 && e.alphaErr == 0:
+		e.trySingle(mode6Opaque)
+	case c.mode == 6:
+		e.trySingle(mode6)
+	case transparent:
+		e.trySplit(c, mode7Clear, allLanes)
 	default:
 		e.trySplit(c, mode7, allLanes)
 	}
@@ -171,13 +178,7 @@ func solidChoice(t [4]uint8) choice {
 	return c
 }
 
-func (e *bc7Encoder) trySingle() {
-	p := mode6
-	if e.alphaErr == 0 {
-		p = mode6Opaque
-	} else if e.whole.mean.a == 0 {
-		p = mode6Clear
-	}
+func (e *bc7Encoder) trySingle(p *precision) {
 	var l line
 	if l.fit(&e.whole, p, allLanes); !e.promising(l.err) {
 		return

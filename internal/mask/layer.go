@@ -48,8 +48,9 @@ func LayerOf(file string) (int, error) {
 // layer is one layer at the size at which it is shown.
 type layer struct {
 	*Mask
-	index int
-	size  image.Point
+	index  int
+	size   image.Point
+	across []run
 }
 
 func (m *Mask) layer(index int) (layer, error) {
@@ -63,10 +64,11 @@ func (m *Mask) layer(index int) (layer, error) {
 	for tile, n := 0, m.fullTiles(); tile < n && !full; tile++ {
 		full = m.words.layersOf(tile)>>index&1 != 0
 	}
+	size := image.Pt(m.lowWidth, m.lowHeight)
 	if full {
-		return layer{m, index, image.Pt(m.width, m.height)}, nil
+		size = image.Pt(m.width, m.height)
 	}
-	return layer{m, index, image.Pt(m.lowWidth, m.lowHeight)}, nil
+	return layer{m, index, size, m.runs(0, size.X, m.width, size.X)}, nil
 }
 
 // PNG returns a layer as a grey picture. Only the tiles are read until pixels are.
@@ -125,14 +127,13 @@ func (g geometry) runs(first, count, side, shown int) []run {
 }
 
 func (l layer) fill(rows [][]byte, y int) {
-	across := l.runs(0, l.size.X, l.width, l.size.X)
 	reader := newCellReader(l.Mask)
 	for _, down := range l.runs(y, len(rows), l.height, l.size.Y) {
 		band := rows[down.first:][:len(down.texels)]
 		for _, row := range band {
 			clear(row)
 		}
-		for _, columns := range across {
+		for _, columns := range l.across {
 			full, low := l.tilesAt(columns.tile, down.tile)
 			d, ok := l.find(full, l.index)
 			if !ok {

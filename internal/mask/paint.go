@@ -42,9 +42,7 @@ func (g geometry) place(size image.Point) (placement, bool) {
 	}
 	x, fitsX := g.lowShift(g.width, g.lowWidth)
 	y, fitsY := g.lowShift(g.height, g.lowHeight)
-	// Where the low grid is narrower than the mask needs, its rows run into each other.
-	wide := g.tilesIn(g.width/g.ratio()) > (g.tilesIn(g.width)-1)/g.ratio()
-	return placement{true, shifts(x | y<<4)}, fitsX && fitsY && wide
+	return placement{true, shifts(x | y<<4)}, fitsX && fitsY
 }
 
 func sizeOf(picture pixel.Image) image.Point { return image.Pt(picture.Width(), picture.Height()) }
@@ -67,7 +65,7 @@ func (d *draft) paint(layer int, picture pixel.Image, old *pixel.Image) (changed
 	if where.low {
 		step = d.ratio()
 	}
-	cells := make([][]byte, (d.tilesIn(d.width)+step-1)/step)
+	cells := make([][]byte, d.tilesIn(d.width/step))
 	for row := 0; row < d.tilesIn(d.height); row += step {
 		parallel.For(len(cells), func(i int) { cells[i] = p.encodeTile(i*step, row) })
 		for i, cell := range cells {

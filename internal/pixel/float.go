@@ -7,19 +7,12 @@ import (
 	"xfmount/internal/bcn"
 )
 
-// toLinear and toSRGB are the sRGB curve and its inverse, from 0 to 1.
+// toLinear is the sRGB curve, from 0 to 1.
 func toLinear(v float64) float64 {
 	if v <= 0.04045 {
 		return v / 12.92
 	}
 	return math.Pow((v+0.055)/1.055, 2.4)
-}
-
-func toSRGB(v float64) float64 {
-	if v <= 0.0031308 {
-		return v * 12.92
-	}
-	return 1.055*math.Pow(v, 1/2.4) - 0.055
 }
 
 // srgbTables converts between sRGB bytes and linear light in 65535ths.

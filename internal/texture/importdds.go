@@ -45,7 +45,7 @@ func ImportDDS(e Edit) (Result, error) {
 	}
 	merged, overlaps := saved, stale
 	if sameShape(t) {
-		merged, overlaps = mergeUnits(current, base, saved, h.Format.UnitBytes())
+		merged, overlaps = mergeUnits(current, base, saved, h.Chain)
 	}
 	switch {
 	case bytes.HasPrefix(base, saved), bytes.Equal(merged, current) && sameShape(t):
@@ -90,12 +90,14 @@ func (e Edit) traceData(saved, current []byte, sameShape func(*Texture) bool) (b
 }
 
 // mergeUnits returns current with the blocks or texels in which saved differs from base.
-func mergeUnits(current, base, saved []byte, size int) (merged []byte, overlaps bool) {
+// Only the first mip can overlap: in the last, any two edits meet.
+func mergeUnits(current, base, saved []byte, shape pixel.Chain) (merged []byte, overlaps bool) {
 	merged = slices.Clone(current)
+	size, firstMip := shape.Format.UnitBytes(), shape.Offset(1)
 	for at := 0; at < len(saved); at += size {
 		now, was, want := merged[at:at+size], base[at:at+size], saved[at:at+size]
 		if !bytes.Equal(want, was) && !bytes.Equal(want, now) {
-			overlaps = overlaps || !bytes.Equal(now, was)
+			overlaps = overlaps || at < firstMip && !bytes.Equal(now, was)
 			copy(now, want)
 		}
 	}
