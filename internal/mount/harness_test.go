@@ -100,7 +100,7 @@ type mounted struct {
 func newSetup(t testing.TB, archive files) setup {
 	t.Helper()
 	dir := t.TempDir()
-	s := setup{Kind: "toy", Archive: filepath.Join(dir, "mod.toys"), Point: filepath.Join(dir, "mnt"), Overlay: filepath.Join(dir, "overlay")}
+	s := setup{Archive: filepath.Join(dir, "mod.toys"), Point: filepath.Join(dir, "mnt"), Overlay: filepath.Join(dir, "overlay")}
 	_, err := toygame.Create(s.Archive, archive)
 	check(t, err)
 	return s
@@ -113,11 +113,6 @@ func mountSample(t *testing.T) *mounted {
 
 func start(t testing.TB, s setup) *mounted {
 	t.Helper()
-	return startAs(t, serverVariable, s)
-}
-
-func startAs(t testing.TB, role string, s setup) *mounted {
-	t.Helper()
 	if err := Available(); err != nil {
 		missing(t, err)
 	}
@@ -126,7 +121,7 @@ func startAs(t testing.TB, role string, s setup) *mounted {
 	argument, err := json.Marshal(s)
 	check(t, err)
 	m := &mounted{setup: s, t: t, server: exec.Command(self)}
-	m.server.Env = append(os.Environ(), role+"="+string(argument))
+	m.server.Env = append(os.Environ(), serverVariable+"="+string(argument))
 	m.server.Stderr = &m.log
 	m.input, err = m.server.StdinPipe()
 	check(t, err)

@@ -21,12 +21,9 @@ const serverVariable = "XFMOUNT_TEST_SERVER"
 
 // setup says what a server mounts, and where.
 type setup struct {
-	// Kind is a key of sources.
-	Kind    string
 	Archive string
 	Point   string
 	Overlay string
-	Names   string
 	Cache   int64
 }
 
@@ -43,11 +40,6 @@ type reply struct {
 	Heap       uint64
 	Goroutines int
 	OpenFiles  int
-}
-
-// sources opens the back end of each kind of setup.
-var sources = map[string]func(setup) (vfs.Backend, error){
-	"toy": func(s setup) (vfs.Backend, error) { return toygame.Open(s.Archive) },
 }
 
 // roles are the other things that the test binary can be, by the variable that asks for them.
@@ -75,11 +67,11 @@ func runServer(argument string) error {
 	if err := json.Unmarshal([]byte(argument), &s); err != nil {
 		return err
 	}
-	backend, err := sources[s.Kind](s)
+	game, err := toygame.Open(s.Archive)
 	if err != nil {
 		return err
 	}
-	tree, err := vfs.New(backend, vfs.Options{Overlay: s.Overlay, CacheSize: s.Cache})
+	tree, err := vfs.New(game, vfs.Options{Overlay: s.Overlay, CacheSize: s.Cache})
 	if err != nil {
 		return err
 	}
@@ -89,7 +81,7 @@ func runServer(argument string) error {
 	}
 	unmounted := make(chan error, 1)
 	go func() {
-		answerRequests(m, backend)
+		answerRequests(m, game)
 		unmounted <- m.Unmount()
 	}()
 	m.Wait()
@@ -104,7 +96,7 @@ func runServer(argument string) error {
 	return errors.Join(err, tree.Close(), json.NewEncoder(os.Stdout).Encode(last))
 }
 
-func answerRequests(m *Mount, backend vfs.Backend) {
+func answerRequests(m *Mount, game *toygame.Game) {
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	for answer := (reply{}); out.Encode(answer) == nil; { // the first says that the mount is ready
 		var asked request
@@ -116,7 +108,7 @@ func answerRequests(m *Mount, backend vfs.Backend) {
 		case "pack":
 			answer.Report, err = m.core.tree.Pack(context.Background(), nil)
 		case "replace":
-			err = backend.(*toygame.Game).Replace(asked.Files)
+			err = game.Replace(asked.Files)
 		case "measure":
 			var memory runtime.MemStats
 			runtime.GC()

@@ -13,6 +13,7 @@ import (
 	"github.com/winfsp/cgofuse/fuse"
 	"pgregory.net/rapid"
 
+	"xfmount/internal/toygame"
 	"xfmount/vfs"
 )
 
@@ -171,7 +172,7 @@ func TestWindowsIsToldOfARefusalBeforeItDeletes(t *testing.T) {
 	w.expectCode("deleting a full folder", w.deleteFile("/base"), fuse.ENOTEMPTY)
 	w.expectCode("deleting the status", w.deleteFile("/.xfmount/status.json"), fuse.EACCES)
 
-	game, err := sources["toy"](w.setup)
+	game, err := toygame.Open(w.Archive)
 	check(t, err)
 	readOnly, err := vfs.New(game, vfs.Options{})
 	check(t, err)
