@@ -16,7 +16,8 @@ func Resolve(path string) string {
 		if real, err := realPath(path); err == nil {
 			return filepath.Join(real, missing)
 		}
-		dir, name := filepath.Split(trimSeparators(path)) // Dir would drop "link/..", which the system does not
+		path = trimSeparators(path)
+		dir, name := filepath.Split(path) // Dir would drop "link/..", which the system does not
 		if link, err := os.Readlink(path); err == nil && links < maxLinks {
 			if links++; filepath.IsAbs(link) {
 				dir = ""

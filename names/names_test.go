@@ -1,0 +1,188 @@
+package names
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"xfmount/internal/fault"
+	"xfmount/internal/kark"
+)
+
+func TestHashIgnoresSpelling(t *testing.T) {
+	for _, path := range []string{
+		`base\anim_cooked.cookedanims`, `BASE/Anim_Cooked.cookedanims`, `"\\base//\anim_cooked.cookedanims" ` + "\r\n",
+	} {
+		if got := Hash(path); got != 0xEDD8299FA2647D1C {
+			t.Errorf("Hash(%q) = %#x", path, got)
+		}
+	}
+	if Hash(" / ") != 0 {
+		t.Error("the empty path has a hash")
+	}
+	if Hash("a/../b") == Hash("b") {
+		t.Error("dots are resolved")
+	}
+}
+
+func TestHashInContinuesAFolder(t *testing.T) {
+	part := rapid.StringMatching(`[a-z_.é]{1,8}(/[a-z]{1,4}){0,2}`)
+	rapid.Check(t, func(t *rapid.T) {
+		dir, name := part.Draw(t, "dir"), part.Draw(t, "name")
+		if HashIn(Hash(dir), name) != Hash(dir+`\`+name) {
+			t.Fail()
+		}
+	})
+}
+
+func TestHashesCoverWhatPackersDid(t *testing.T) {
+	if got := Hashes(`a\b.ent`); len(got) != 1 {
+		t.Errorf("an ordinary path has hashes %v", got)
+	}
+	if got, want := Hashes(`a\Bé.ent`), []uint64{Hash("a/bé.ent"), HashIn(0, `a\Bé.ent`), Hash("a/b?.ent")}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestSafe(t *testing.T) {
+	for _, path := range []string{"a", "base/new folder/a.b.xbm", "console.ent", "com10/é.ent", "a/_unnamed/b", ".a/..b"} {
+		if !Safe(path) {
+			t.Errorf("%q is refused", path)
+		}
+	}
+	for _, path := range []string{
+		"", "/a", "a//b", "..", "a/../b", "./a", "c:/a", "a:stream", `a\b`, "a\x00", "a\x1b[2j", "a\u202e.xbm", "a\u0085", "\xff",
+		"con", "a/nul.xbm", "aux .ent/b", "com1.x", "lpt²", "conin$", "a./b", "a /b", "a?", "a*", "a|b", `a"b`,
+		".xfmount/status.json", "_unnamed/1.xbm", "_unnamed", strings.Repeat("a", 256), strings.Repeat("a/", 70) + "b",
+	} {
+		if Safe(path) {
+			t.Errorf("%q is accepted", path)
+		}
+	}
+}
+
+func TestAwkward(t *testing.T) {
+	for path, cause := range map[string]string{
+		"johnny's.xbm": "apostrophe", strings.Repeat("a", 216): "215", "é.xbm": "ASCII", "con.xbm": "_unnamed",
+	} {
+		if got := Awkward(path); !strings.Contains(got, cause) {
+			t.Errorf("Awkward(%q) = %q", path, got)
+		}
+	}
+	if got := Awkward("my mod/a.xbm"); got != "" {
+		t.Errorf("an ordinary path: %q", got)
+	}
+}
+
+func TestParseUnnamed(t *testing.T) {
+	for path, want := range map[string]uint64{
+		"_unnamed/7.xbm": 7, "_UNNAMED/18446744073709551615.bin": 1<<64 - 1, "12345678901.mesh": 12345678901,
+		"7.xbm": 0, "_unnamed/7": 0, "_unnamed/7.xbm.json": 0, "_unnamed/x.xbm": 0, "a/12345678901.xbm": 0, "_unnamed/18446744073709551616.bin": 0,
+	} {
+		if got, ok := ParseUnnamed(path); ok != (want != 0) || ok && got != want {
+			t.Errorf("ParseUnnamed(%q) = %d, %t", path, got, ok)
+		}
+	}
+}
+
+func TestGuessExtension(t *testing.T) {
+	resource := func(class string) string { return "CR2W" + strings.Repeat("\x00", 157) + class + "\x00more" }
+	for head, want := range map[string]string{
+		resource("CMesh"): ".mesh", resource("CBitmapTexture"): ".xbm", resource("newClass"): ".bin",
+		"CR2W": ".bin", "RIFF....": ".wem", "KB2j": ".bk2", "BIKi": ".bk2", "BKHD": ".bnk", "SND ": ".opusinfo", "": ".bin",
+	} {
+		if got := GuessExtension([]byte(head)); got != want {
+			t.Errorf("GuessExtension(%q) = %q, want %q", head, got, want)
+		}
+	}
+	for path, want := range map[string]Format{"a.XBM": CR2W, "a.w2mesh": CR2W, "a.wem": Media, "a.png": UnknownFormat, "xbm": UnknownFormat} {
+		if got := FormatOf(path); got != want {
+			t.Errorf("FormatOf(%q) = %d, want %d", path, got, want)
+		}
+	}
+}
+
+func readAll(list []byte) (paths []string, err error) {
+	err = ReadList(bytes.NewReader(list), func(path string) { paths = append(paths, path) })
+	return paths, err
+}
+
+func savedLists() map[string][]byte {
+	const plain = "base\\a b.xbm\r\nep1\\c.ent\r\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(plain))
+	return map[string][]byte{
+		"CRLF":          []byte(plain),
+		"no final LF":   []byte("base\\a b.xbm\nep1\\c.ent"),
+		"BOM":           []byte("\uFEFF" + plain),
+		"UTF-16":        utf16,
+		"blank lines":   []byte("\n  \r\n\tbase\\a b.xbm \n\n\nep1\\c.ent\n\n"),
+		"case, slashes": []byte("/Base//A B.XBM\n\"EP1/c.ent\"\n"),
+		"with hashes":   []byte("base\\a b.xbm,123\r\n\"ep1\\c.ent\",4567\r\n"),
+		"compressed":    kark.Frame([]byte(plain), kark.Fast),
+	}
+}
+
+func TestListsAsPeopleSaveThem(t *testing.T) {
+	for name, list := range savedLists() {
+		if got, err := readAll(list); err != nil || !slices.Equal(got, []string{"base/a b.xbm", "ep1/c.ent"}) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestLongListLosesNoLine(t *testing.T) {
+	var list []byte
+	var want []string
+	for i := range 50_000 {
+		want = append(want, fmt.Sprintf("base/folder_%d/file_%d.mesh", i%97, i))
+		list = append(list, Depot(want[i])+"\r\n"...)
+	}
+	if got, err := readAll(list); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %d paths, %v", len(got), err)
+	}
+}
+
+func TestOtherFilesAreNoLists(t *testing.T) {
+	for name, list := range map[string]string{
+		"binary": "RDAR\x0c\x00\x00\x00", "one endless line": strings.Repeat("a", 1<<20), "cut short": "KARK\x00\x10\x00\x00\x8c\x06",
+	} {
+		if _, err := readAll([]byte(list)); !errors.Is(err, fault.Malformed) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := readAll([]byte("KARK\xff\xff\xff\xff\x8c\x06")); !errors.Is(err, fault.OverLimit) {
+		t.Errorf("a claim of 4 GiB: got %v", err)
+	}
+}
+
+func FuzzReadList(f *testing.F) {
+	for _, list := range savedLists() {
+		f.Add(list)
+	}
+	f.Add([]byte("..\\..\\a\nC:\\É\xff\ncon.txt"))
+	f.Fuzz(func(t *testing.T, list []byte) {
+		if size, err := kark.Size(list); err == nil && size > 1<<20 {
+			return
+		}
+		paths, err := readAll(list)
+		if errors.Is(err, fault.Bug) {
+			t.Fatal(err)
+		}
+		for _, path := range paths {
+			if Clean(path) != path {
+				t.Errorf("%q is not clean", path)
+			}
+			if Safe(path) && !(fs.ValidPath(path) && filepath.IsLocal(path)) {
+				t.Errorf("%q is called safe", path)
+			}
+		}
+	})
+}
