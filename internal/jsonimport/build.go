@@ -164,7 +164,7 @@ func (b *builder) object(n node, base string) *cr2w.Value {
 	if s.form != plainForm || s.label == "" || t.Kind != cr2w.KindNamed {
 		return b.failf(n, "this must be an object whose $type names its class")
 	}
-	if b.class(t.Name) == nil && b.Types.HasPack() && !n.Get("$className").Exists() && !b.stored.classes[t.Name] {
+	if b.class(t.Name) == nil && b.Types.HasPack() && !n.Get("$className").Exists() && !b.stored().classes[t.Name] {
 		return b.failf(n, "there is no class %.100q%s", t.Name, hint(t.Name, b.Types.ClassNames()))
 	}
 	if extends, known := b.Types.Extends(t.Name, base); known && !extends && base != anyClass {
@@ -421,7 +421,7 @@ func (b *builder) property(o owner, member node, stored *cr2w.Value) builtField 
 		b.ignore(o, p, member)
 		return f
 	}
-	t := b.propertyType(o, member, typeName, stored)
+	t := b.propertyType(o, p, member, typeName, stored)
 	if t == nil || n.Kind() == jsontree.Null && (t.Kind < cr2w.KindString || t.Kind > cr2w.KindRef) {
 		return f
 	}
@@ -434,11 +434,11 @@ func (b *builder) property(o owner, member node, stored *cr2w.Value) builtField 
 
 // propertyType prefers what the resource itself stores, since mods outlive schemas.
 // It returns nil for a property that is null, or else has failed.
-func (b *builder) propertyType(o owner, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
+func (b *builder) propertyType(o owner, p *schema.Property, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
 	key := member.Key()
-	used, p := b.stored.properties[propertyKey{o.name, key}], o.class.Property(key)
-	if stored != nil {
-		used = stored.Type()
+	used := stored.Type()
+	if stored == nil {
+		used = b.stored().properties[propertyKey{o.name, key}]
 	}
 	switch {
 	case wrapped != "":
@@ -450,7 +450,7 @@ func (b *builder) propertyType(o owner, member node, wrapped string, stored *cr2
 	case o.class == nil && member.Kind() == jsontree.Null:
 		return nil
 	}
-	valid := slices.Concat(b.stored.propertiesOf(o.name), fieldNames(o.appendix))
+	valid := slices.Concat(b.stored().propertiesOf(o.name), fieldNames(o.appendix))
 	if o.class == nil {
 		b.fail(fault.Unsupportedf("%s: the type of %.100q is not known, since the class %.100s is not built in and the resource "+
 			`does not store that property; add a type pack with --types, or give the type, as in {"$type": "Float", "$value": 1}%s`,

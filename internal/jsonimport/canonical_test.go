@@ -16,12 +16,15 @@ func TestCanonicalFilesAreMadeToTheByte(t *testing.T) {
 	eachResource(t, func(t *testing.T, content []byte) {
 		o := withPack(t)
 		f := parsed(t, content)
-		if renumbered, err := f.Canonical(kark.Fast); err != nil || !bytes.Equal(renumbered, content) || !hasRightHashes(content) {
+		if !hasRightHashes(content) || repeatsBuffers(content) {
 			return
 		}
 		created := mustCreate(t, textOf(t, content, o), o)
 		rules := propertyRules{o.Types, map[*cr2w.Value]bool{}}
 		if !rules.followedBy(cr2w.Nested(f), cr2w.Nested(parsed(t, created))) {
+			return
+		}
+		if renumbered, err := f.Canonical(kark.Fast); err != nil || !bytes.Equal(renumbered, content) {
 			return
 		}
 		compared++
@@ -55,6 +58,14 @@ func hasRightHashes(content []byte) bool {
 		hash := cr2w.HashText(cr2w.KindName, string(name))
 		return le.Uint32(record[4:]) != uint32(hash>>32^hash)
 	})
+}
+
+func repeatsBuffers(content []byte) bool {
+	records, distinct := table(content, 5, 24), map[string]bool{}
+	for _, record := range records {
+		distinct[string(record[:4])+string(record[12:])] = true // flags, sizes and CRC
+	}
+	return len(distinct) < len(records)
 }
 
 // decompressed returns a resource without what depends on the compressor. If nothing does, that is all of it.
@@ -101,6 +112,7 @@ func (r propertyRules) followedBy(v, created *cr2w.Value) bool {
 	case v.Data() != nil:
 		content, _ := v.Bytes()
 		isOld := v.Format() == cr2w.FormatPackage && content[1] != 2 || v.Format() == cr2w.FormatFiles && !hasRightHashes(content)
+		v.SetData(v.Format(), v.Data()) // so that renumbering reaches into it
 		return !isOld && r.followedBy(v.Data(), created.Data())
 	}
 	class, index := r.types.Class(v.Class()), 0

@@ -56,6 +56,8 @@ type diff struct {
 	root *delta
 	// size is the number of values that differ.
 	size int
+	// relinks is set if a new value holds a handle, which may lead to any object.
+	relinks bool
 	// origins holds, for the target of an edited handle, the object of the base that it was made from.
 	origins map[node]node
 	claimed map[node]bool
@@ -75,11 +77,18 @@ func (f *diff) run() *diff {
 }
 
 func (f *diff) replaced(edited, base node) *delta {
-	f.size++
-	if edited.Exists() {
-		f.size += edited.Count() - 1
-	}
+	f.count(edited)
 	return &delta{edited: edited, base: base}
+}
+
+// count takes note of a value that is new, or of one that is missing.
+func (f *diff) count(edited node) {
+	if !edited.Exists() {
+		f.size++
+		return
+	}
+	f.size += edited.Count()
+	f.relinks = f.relinks || f.edited.hasLinks(edited)
 }
 
 // compare returns nil for values that are the same.
@@ -89,6 +98,9 @@ func (f *diff) compare(edited, base node) *delta {
 			return nil
 		}
 		return f.replaced(edited, base)
+	}
+	if f.counterparts == nil && len(edited.Source()) == len(base.Source()) && !f.base.hasLinks(base) && edited.Source() == base.Source() {
+		return nil
 	}
 	editedValue, editedType := unwrap(edited)
 	baseValue, baseType := unwrap(base)
@@ -202,9 +214,6 @@ func placesByKey(members []node) map[string]int {
 }
 
 func (f *diff) compareArrays(edited, base node) *delta {
-	if edited.Count() == edited.Len()+1 && edited.Source() == base.Source() {
-		return nil // nothing but scalars, and untouched
-	}
 	items, before := slices.Collect(edited.Children()), slices.Collect(base.Children())
 	from := f.align(items, before)
 	d := delta{body: base}
@@ -212,7 +221,7 @@ func (f *diff) compareArrays(edited, base node) *delta {
 	for i, item := range items {
 		inPlace = inPlace && from[i] == i
 		if from[i] == added {
-			f.size += item.Count()
+			f.count(item)
 		} else if part := f.compare(item, before[from[i]]); part != nil {
 			part.index = from[i]
 			d.parts = append(d.parts, part)

@@ -2,6 +2,7 @@ package jsonimport
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,10 @@ type document struct {
 	data node
 	// handles and buffers hold, by id, the objects that have a HandleId or BufferId.
 	handles, buffers map[string]node
-	size             int
-	hashes           [hashReach + 1][]uint64
+	// links holds, in order, the indexes of the ids of handles, and of the references to buffers.
+	links  []int
+	size   int
+	hashes [hashReach + 1][]uint64
 }
 
 // nullHandle is the HandleRefId of a null handle that is stored.
@@ -81,26 +84,18 @@ func (d *document) index() error {
 	type id struct{ kind, text string }
 	var references []node
 	repeated := map[id]node{}
-	for object := range d.data.All() {
-		if object.Kind() != jsontree.Object {
-			continue
+	for member, object := range d.data.Find("HandleId", "HandleRefId", "BufferId", "BufferRefId") {
+		key := member.Key()
+		if key != "BufferId" {
+			d.links = append(d.links, member.Index())
 		}
-		var keys keyFilter
-		for member := range object.Children() {
-			key := member.Key()
-			if keys.repeats(key, member, object) {
-				return errorAt(member, "this key is there twice, also on line %d", object.Get(key).Line())
-			}
-			switch key {
-			case "HandleId", "BufferId":
-				if table := d.table(key); table[member.Text()].Exists() {
-					repeated[id{strings.TrimSuffix(key, "Id"), member.Text()}] = object
-				} else {
-					table[member.Text()] = object
-				}
-			case "HandleRefId", "BufferRefId":
-				references = append(references, member)
-			}
+		switch table := d.table(key); {
+		case strings.HasSuffix(key, "RefId"):
+			references = append(references, member)
+		case table[member.Text()].Exists():
+			repeated[id{strings.TrimSuffix(key, "Id"), member.Text()}] = object
+		default:
+			table[member.Text()] = object
 		}
 	}
 	for _, reference := range references {
@@ -113,38 +108,10 @@ func (d *document) index() error {
 	return nil
 }
 
-// keyFilter finds a repeated key, in most objects without allocating.
-type keyFilter struct {
-	bits  [16]uint64
-	looks int
-	seen  map[string]bool
-}
-
-func (f *keyFilter) repeats(key string, member, object node) bool {
-	if f.seen != nil {
-		repeats := f.seen[key]
-		f.seen[key] = true
-		return repeats
-	}
-	h := uint(len(key))
-	if len(key) > 0 {
-		h = ((h*31+uint(key[0]))*31+uint(key[len(key)/2]))*31 + uint(key[len(key)-1])
-	}
-	word, bit := &f.bits[h/64%uint(len(f.bits))], uint64(1)<<(h%64)
-	if *word&bit == 0 {
-		*word |= bit
-		return false
-	}
-	const affordableLooks = 8
-	if f.looks++; f.looks > affordableLooks {
-		f.seen = map[string]bool{}
-		for earlier := range object.Children() {
-			if earlier.Index() <= member.Index() {
-				f.seen[earlier.Key()] = true
-			}
-		}
-	}
-	return object.Get(key) != member
+// hasLinks reports whether the meaning of a value depends on text elsewhere, or the other way round.
+func (d *document) hasLinks(n node) bool {
+	at, _ := slices.BinarySearch(d.links, n.Index())
+	return at < len(d.links) && d.links[at] < n.Index()+n.Count()
 }
 
 func (d *document) table(key string) map[string]node {

@@ -34,7 +34,8 @@ type Options struct {
 // importer is the state that the builders of one import share.
 type importer struct {
 	Options
-	stored   storedTypes
+	// stored tells the types that the resource being patched uses.
+	stored   func() *storedTypes
 	types    map[string]*cr2w.Type
 	classes  map[string]*schema.Class
 	defaults map[defaultKey]*cr2w.Value
@@ -46,15 +47,20 @@ type importer struct {
 }
 
 func newImporter(o Options) *importer {
-	return &importer{Options: o, types: map[string]*cr2w.Type{}, classes: map[string]*schema.Class{}, defaults: map[defaultKey]*cr2w.Value{}}
+	nothing := new(storedTypes)
+	return &importer{
+		Options: o, stored: func() *storedTypes { return nothing },
+		types: map[string]*cr2w.Type{}, classes: map[string]*schema.Class{}, defaults: map[defaultKey]*cr2w.Value{},
+	}
 }
 
-// Create makes a resource from its JSON.
+// Create makes a resource from its JSON. The file shares memory with saved, as does that of Patch.
 func Create(saved []byte, o Options) (*cr2w.File, error) {
 	doc, err := parseSaved(saved)
 	if err != nil {
 		return nil, err
 	}
+	defer doc.data.Release()
 	return newImporter(o).create(doc)
 }
 
@@ -76,6 +82,7 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 	if err != nil {
 		return nil, false, err
 	}
+	defer doc.data.Release()
 	im := newImporter(o)
 	now, err := im.open(current)
 	if err != nil {
@@ -83,6 +90,7 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 		f, err = im.create(doc)
 		return f, false, err
 	}
+	defer now.doc.data.Release()
 	ours, err := im.closest(doc, now, served)
 	if err != nil || ours.root == nil {
 		return nil, false, err
@@ -93,7 +101,7 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 		theirs.counterparts = map[node]node{}
 		theirs.run()
 	}
-	p := im.patcher(ours, theirs, now.doc, now.file)
+	p := im.patcher(ours, theirs, now)
 	if !p.patch(ours.root) { // the root is of another class
 		f, err = im.create(doc)
 		return f, theirs != nil && theirs.root != nil, err
@@ -168,14 +176,14 @@ func parseSaved(saved []byte) (*document, error) {
 	if len(saved) > jsontree.MaxSize {
 		return nil, fault.OverLimitf("the JSON is over %d MiB long", jsontree.MaxSize>>20)
 	}
-	text, _, err := transform.Append(unicode.BOMOverride(transform.Nop), make([]byte, 0, len(saved)), saved)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), asString(saved))
 	if err != nil {
 		return nil, fault.Malformedf("the file is not text: %w", err)
 	}
-	return parseDocument(asString(text))
+	return parseDocument(text)
 }
 
-// asString spares a copy of bytes that nothing else holds.
+// asString spares a copy of bytes that do not change.
 func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func (im *importer) typeOf(name string) *cr2w.Type {
@@ -207,7 +215,7 @@ func (im *importer) declaredOrder(class string) (order []string) {
 }
 
 func (im *importer) pathOf(hash uint64) (string, bool) {
-	if path, ok := im.stored.paths[hash]; ok || im.Names == nil {
+	if path, ok := im.stored().paths[hash]; ok || im.Names == nil {
 		return path, ok
 	}
 	return im.Names(hash)

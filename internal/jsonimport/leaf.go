@@ -247,11 +247,7 @@ func (b *builder) enum(n node, t *cr2w.Type) *cr2w.Value {
 	if n.Kind() != jsontree.String && text != "0" {
 		return b.failf(n, "this is %s, and must name a member of %.100s%s", n.Kind(), t.Name, hint(text, memberNames(e)))
 	}
-	bitfield := b.stored.bitfields[t.Name] || text == "0" || strings.Contains(text, ",")
-	if e != nil {
-		bitfield = e.Bitfield
-	}
-	if !bitfield {
+	if e != nil && !e.Bitfield || e == nil && text != "0" && !strings.Contains(text, ",") && !b.stored().bitfields[t.Name] {
 		return t.Text(b.enumMember(n, t, e, text).Name)
 	}
 	var members []schema.Member
@@ -280,7 +276,7 @@ func (b *builder) enumMember(n node, t *cr2w.Type, e *schema.Enum, name string) 
 		return *m
 	}
 	switch {
-	case b.stored.members[propertyKey{t.Name, name}]:
+	case b.stored().members[propertyKey{t.Name, name}]:
 	case e != nil:
 		b.failf(n, "%.100q is no member of %s%s", name, t.Name, hint(name, memberNames(e)))
 	case name != none:

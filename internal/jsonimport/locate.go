@@ -42,16 +42,19 @@ func (s *storedTypes) propertiesOf(class string) (list []string) {
 // locator walks a resource and its JSON side by side. What JSON shows but the
 // resource omits has no place.
 type locator struct {
-	*importer
-	doc    *document
+	doc *document
+	// only, if set, limits the walk to these bodies.
+	only   map[node]*delta
 	places map[node]place
+	stored *storedTypes
 }
 
-func (im *importer) locate(doc *document, f *cr2w.File) map[node]place {
-	im.stored = storedTypes{map[string]bool{}, map[string]bool{}, map[propertyKey]*cr2w.Type{}, map[propertyKey]bool{}, map[uint64]string{}}
-	l := locator{im, doc, map[node]place{}}
+func locate(doc *document, f *cr2w.File, only map[node]*delta) *locator {
+	l := &locator{doc, only, map[node]place{}, &storedTypes{
+		map[string]bool{}, map[string]bool{}, map[propertyKey]*cr2w.Type{}, map[propertyKey]bool{}, map[uint64]string{},
+	}}
 	l.visit(doc.data, cr2w.Nested(f), place{}, "")
-	return l.places
+	return l
 }
 
 func (l *locator) visit(n node, v *cr2w.Value, at place, owner string) {
@@ -60,7 +63,7 @@ func (l *locator) visit(n node, v *cr2w.Value, at place, owner string) {
 	}
 	n, _ = unwrap(n)
 	s := l.doc.shapeOf(n)
-	if _, seen := l.places[s.body]; seen || s.body.Kind() < jsontree.Array {
+	if _, seen := l.places[s.body]; seen || s.body.Kind() < jsontree.Array || l.only != nil && l.only[s.body] == nil {
 		return
 	}
 	switch v.Kind() {
@@ -135,7 +138,7 @@ func (l *locator) learnProperties(at place) {
 	for name, v := range at.value.Fields() {
 		key := propertyKey{class, name}
 		if l.stored.properties[key] == nil && !slices.ContainsFunc(appendix, func(f cr2w.Field) bool { return f.Name == name }) {
-			l.stored.properties[key] = l.typeOf(v.Type().Name)
+			l.stored.properties[key] = cr2w.TypeOf(v.Type().Name)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package jsonimport
 
 import (
 	"slices"
+	"sync"
 
 	"xfmount/internal/cr2w"
 	"xfmount/internal/jsontree"
@@ -26,10 +27,18 @@ type claimKey struct {
 	key   string
 }
 
-func (im *importer) patcher(ours, theirs *diff, current *document, f *cr2w.File) *patcher {
-	p := &patcher{
-		builder: im.builder(ours.edited), ours: ours, theirs: theirs,
-		places: im.locate(current, f), done: map[*delta]bool{}, claims: map[claimKey]node{},
+func (im *importer) patcher(ours, theirs *diff, now version) *patcher {
+	p := &patcher{builder: im.builder(ours.edited), ours: ours, theirs: theirs, done: map[*delta]bool{}, claims: map[claimKey]node{}}
+	if theirs != nil || ours.relinks {
+		l := locate(now.doc, now.file, nil)
+		p.places, im.stored = l.places, func() *storedTypes { return l.stored }
+	} else {
+		// Most edits need only the values that they touch, and no types but theirs.
+		p.places = locate(now.doc, now.file, ours.changed).places
+		im.stored = sync.OnceValue(func() *storedTypes {
+			unpatched, _ := cr2w.Parse(now.content) // it has been parsed before
+			return locate(now.doc, unpatched, nil).stored
+		})
 	}
 	p.existing = p.existingObject
 	return p

@@ -2,19 +2,23 @@ package jsontree
 
 import (
 	"fmt"
+	"math/bits"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"xfmount/internal/fault"
 )
 
-// Parse reads one JSON value in UTF-8.
+// Parse reads one JSON value in UTF-8. It refuses an object that has a key twice.
 func Parse(text string) (Node, error) {
 	if len(text) > MaxSize {
 		return Node{}, fault.OverLimitf("the JSON is over %d MiB long", MaxSize>>20)
 	}
-	const usualBytesPerValue = 24
-	p := parser{tree{text: text, entries: make([]entry, 0, len(text)/usualBytesPerValue+1)}}
+	// Most values follow a comma. The others come first in their object or array.
+	expected := min(strings.Count(text, ",")*3/2+16, len(text), maxValues)
+	p := parser{tree: tree{text: text, entries: newEntries(expected)}}
 	at, err := p.value(skipSpace(text, 0), entry{}, 0)
 	if err != nil {
 		return Node{}, err
@@ -25,7 +29,31 @@ func Parse(text string) (Node, error) {
 	return Node{tree: &p.tree}, nil
 }
 
-type parser struct{ tree }
+// spareEntries holds the memory of released trees, which is about as large as their text.
+var spareEntries sync.Pool
+
+func newEntries(capacity int) []entry {
+	const worthReusing = 1 << 10
+	if capacity >= worthReusing {
+		if spare, ok := spareEntries.Get().(*[]entry); ok && cap(*spare) >= capacity {
+			return *spare
+		}
+	}
+	return make([]entry, 0, capacity)
+}
+
+// Release lets other documents use the memory of n's. Its nodes must not be used
+// afterwards, but the strings that they gave stay valid.
+func (n Node) Release() {
+	spare := n.tree.entries[:0]
+	n.tree.entries = nil
+	spareEntries.Put(&spare)
+}
+
+type parser struct {
+	tree
+	keys []uint64 // digests of the keys of the objects that are open
+}
 
 func (p *parser) errorf(at int, format string, args ...any) error {
 	column := 1 + utf8.RuneCountInString(p.text[strings.LastIndexByte(p.text[:at], '\n')+1:at])
@@ -40,18 +68,29 @@ func (p *parser) unexpected(at int, want string) error {
 	return p.errorf(at, "the JSON has %.20q where %s should be", strings.TrimSuffix(found, "\r"), want)
 }
 
-// skipSpace is the hot loop: most of a document is indentation.
+// Text is scanned eight bytes at a time. everyByte times a byte repeats that.
+const everyByte = 0x0101010101010101
+
+func eightBytes(text string) uint64 {
+	_ = text[7]
+	return uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
+		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
+}
+
 func skipSpace(text string, at int) int {
-	for at < len(text) && text[at] <= ' ' {
-		switch text[at] {
-		case '\n':
-			for at++; at+8 <= len(text) && text[at:at+8] == "        "; {
-				at += 8
+	if at < len(text) && text[at] > ' ' {
+		return at
+	}
+	return skipIndentation(text, at)
+}
+
+func skipIndentation(text string, at int) int {
+	for at < len(text) && (text[at] == '\n' || text[at] == ' ' || text[at] == '\r' || text[at] == '\t') {
+		for at++; at+8 <= len(text); at += 8 {
+			if others := eightBytes(text[at:]) ^ everyByte*' '; others != 0 {
+				at += bits.TrailingZeros64(others) / 8
+				break
 			}
-		case ' ', '\r', '\t':
-			at++
-		default:
-			return at
 		}
 	}
 	return at
@@ -105,7 +144,7 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 	if depth >= maxDepth {
 		return 0, fault.OverLimitf("line %d: the JSON nests over %d levels deep", lineAt(p.text, int(e.start)), maxDepth)
 	}
-	index := len(p.entries)
+	index, firstKey := len(p.entries), len(p.keys)
 	p.entries = append(p.entries, e)
 	at := skipSpace(p.text, int(e.start)+1)
 	for p.byteAt(at) != closing {
@@ -114,7 +153,7 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 				return 0, err
 			}
 		}
-		var child entry
+		child := entry{parent: uint32(index)}
 		if e.kind == Object {
 			if at, err = p.key(at, &child); err != nil {
 				return 0, err
@@ -127,7 +166,51 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 	}
 	e.end, e.after = uint32(at+1), uint32(len(p.entries))
 	p.entries[index] = e
-	return at + 1, nil
+	keys := p.keys[firstKey:]
+	if p.keys = p.keys[:firstKey]; mayRepeat(keys) {
+		err = checkKeys(Node{&p.tree, uint32(index)})
+	}
+	return at + 1, err
+}
+
+// digest is equal for equal keys, and seldom for others. The key comes with its quotes.
+func digest(key string) uint64 {
+	if len(key) >= 8 {
+		return eightBytes(key)*31 + eightBytes(key[len(key)/2-4:])*961 + eightBytes(key[len(key)-8:])
+	}
+	var d uint64
+	for i := range len(key) {
+		d = d<<8 | uint64(key[i])
+	}
+	return d
+}
+
+func mayRepeat(digests []uint64) bool {
+	const fewKeys = 64
+	if len(digests) > fewKeys {
+		slices.Sort(digests)
+		return len(slices.Compact(digests)) < len(digests)
+	}
+	var seen [8]uint64
+	for i, d := range digests {
+		bit := d * 0x9E3779B97F4A7C15 >> 55
+		if seen[bit/64]&(1<<(bit%64)) != 0 && slices.Contains(digests[:i], d) {
+			return true
+		}
+		seen[bit/64] |= 1 << (bit % 64)
+	}
+	return false
+}
+
+func checkKeys(object Node) error {
+	seen := map[string]Node{}
+	for member := range object.Children() {
+		if first, ok := seen[member.Key()]; ok {
+			return fault.Malformedf("line %d: the key %.100q is there twice, also on line %d", member.Line(), member.Key(), first.Line())
+		}
+		seen[member.Key()] = member
+	}
+	return nil
 }
 
 func (p *parser) comma(at int, closing byte) (int, error) {
@@ -153,8 +236,13 @@ func (p *parser) key(at int, e *entry) (int, error) {
 		return 0, fault.OverLimitf("line %d: a key is over %d bytes long", lineAt(p.text, at), maxKeySize)
 	}
 	e.keyStart, e.keySize = uint32(at), uint16(end-at)
+	key := p.text[at:end]
 	if escapes {
-		e.hasEscapes = inKey
+		e.hasEscapes, key = inKey, `"`+unescape(key)+`"`
+	}
+	p.keys = append(p.keys, digest(key))
+	if end+2 < len(p.text) && p.text[end:end+2] == ": " && p.text[end+2] > ' ' {
+		return end + 2, nil
 	}
 	if at = skipSpace(p.text, end); p.byteAt(at) != ':' {
 		return 0, p.unexpected(at, "a colon")
@@ -162,20 +250,26 @@ func (p *parser) key(at int, e *entry) (int, error) {
 	return skipSpace(p.text, at+1), nil
 }
 
-// plain marks the bytes that a string can hold with no further look.
-var plain = func() (plain [256]bool) {
-	for b := ' '; b < utf8.RuneSelf; b++ {
-		plain[b] = b != '"' && b != '\\'
+// skipPlain passes over ASCII that is no quote, backslash or control character.
+func skipPlain(text string, at int) int {
+	for ; at+8 <= len(text); at += 8 {
+		x := eightBytes(text[at:])
+		// Each difference sets the top bit of the first byte that it borrows from.
+		special := x | (x - everyByte*' ') | ((x ^ everyByte*'"') - everyByte) | ((x ^ everyByte*'\\') - everyByte)
+		if special &= everyByte * 0x80; special != 0 {
+			return at + bits.TrailingZeros64(special)/8
+		}
 	}
-	return plain
-}()
+	for at < len(text) && text[at] >= ' ' && text[at] < utf8.RuneSelf && text[at] != '"' && text[at] != '\\' {
+		at++
+	}
+	return at
+}
 
 func (p *parser) string(start int) (end int, escapes bool, err error) {
 	text := p.text
 	for at := start + 1; ; {
-		for at < len(text) && plain[text[at]] {
-			at++
-		}
+		at = skipPlain(text, at)
 		switch b := p.byteAt(at); {
 		case b == '"':
 			return at + 1, escapes, nil

@@ -3,7 +3,6 @@ package jsontree
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -20,7 +19,10 @@ func TestNodesKnowTheirPlace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	x := slices.Collect(root.All())[root.Count()-1]
+	var x Node
+	for member := range root.Find("x") {
+		x = member
+	}
 	if x.Path() != "né.deep[1].x" || x.Line() != 3 || x.Text() != `😀\` {
 		t.Errorf("%s on line %d is %q", x.Path(), x.Line(), x.Text())
 	}
@@ -50,6 +52,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		`[01]`:                 `has "01]"`,
 		`[1.]`:                 `has "1.]"`,
 		`[True]`:               `has "True]"`,
+		`{"a":1,"\u0061":2}`: "twice",
 		`{} {}`:                "the end of the file",
 		`{"a": [1, 2`:          "ends where a comma or ]",
 		"{// a note\n\"a\":1}": `has "// a note"`,
@@ -93,6 +96,9 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := Parse(text)
+		if err != nil && strings.Contains(err.Error(), "is there twice") {
+			return
+		}
 		if valid := json.Valid([]byte(text)) && utf8.ValidString(text); valid != (err == nil) && len(text) < 10_000 {
 			t.Fatalf("valid is %t, but the error is %v", valid, err)
 		}

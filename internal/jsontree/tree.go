@@ -7,6 +7,7 @@ package jsontree
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,7 @@ type tree struct {
 type entry struct {
 	start, end uint32 // of the value in the text
 	after      uint32 // the first entry that is not part of this value
+	parent uint32
 	keyStart   uint32
 	keySize    uint16
 	kind       Kind
@@ -72,7 +74,15 @@ func (n Node) Exists() bool { return n.tree != nil }
 // Key returns the name of a member of an object.
 func (n Node) Key() string {
 	e := n.entry()
-	return unquote(n.tree.text[e.keyStart:e.keyStart+uint32(e.keySize)], e.hasEscapes&inKey != 0)
+	if e.hasEscapes&inKey != 0 {
+		return n.escapedKey()
+	}
+	return n.tree.text[e.keyStart+1 : e.keyStart+uint32(e.keySize)-1]
+}
+
+func (n Node) escapedKey() string {
+	e := n.entry()
+	return unescape(n.tree.text[e.keyStart:][:e.keySize])
 }
 
 // Text returns the content of a string, the spelling of another scalar, and "" for the rest.
@@ -83,16 +93,16 @@ func (n Node) Text() string {
 	}
 	e := n.entry()
 	text := n.tree.text[e.start:e.end]
-	if kind == String {
-		return unquote(text, e.hasEscapes&inValue != 0)
+	switch {
+	case kind != String:
+		return text
+	case e.hasEscapes&inValue != 0:
+		return unescape(text)
 	}
-	return text
+	return text[1 : len(text)-1]
 }
 
-func unquote(quoted string, hasEscapes bool) string {
-	if !hasEscapes {
-		return quoted[1 : len(quoted)-1]
-	}
+func unescape(quoted string) string {
 	// Escapes were checked in parsing. Half a surrogate pair becomes U+FFFD.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
 	return string(text)
@@ -119,11 +129,20 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
-// All yields the value and every value inside it, in the order of the text.
-func (n Node) All() iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		for at, end := n.at, n.entry().after; at < end && yield(Node{n.tree, at}); {
-			at++
+// Find yields, in the order of the text, every member at any depth that has one of the keys, and its object.
+func (n Node) Find(keys ...string) iter.Seq2[Node, Node] {
+	return func(yield func(member, object Node) bool) {
+		var firstBytes [256]bool
+		for _, key := range keys {
+			firstBytes[key[0]] = true
+		}
+		firstBytes['\\'] = true
+		text, entries := n.tree.text, n.tree.entries[:n.entry().after]
+		for at := n.at + 1; int(at) < len(entries); at++ {
+			e, member := &entries[at], Node{n.tree, at}
+			if e.keySize > 0 && firstBytes[text[e.keyStart+1]] && slices.Contains(keys, member.Key()) && !yield(member, Node{n.tree, e.parent}) {
+				return
+			}
 		}
 	}
 }
@@ -131,7 +150,7 @@ func (n Node) All() iter.Seq[Node] {
 // Index numbers the values of a document from 0, for tables with an entry per value.
 func (n Node) Index() int { return int(n.at) }
 
-// Count returns the number of values that All yields.
+// Count returns the number of values in this one, itself included.
 func (n Node) Count() int { return int(n.entry().after - n.at) }
 
 // Source returns the value as the text spells it.
@@ -182,22 +201,16 @@ func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset
 // The middle of a very long one is left out.
 func (n Node) Path() string {
 	var steps []string
-	for parent := (Node{n.tree, 0}); parent != n; {
-		index := 0
-		for child := range parent.Children() {
-			if child.entry().after <= n.at {
-				index++
-				continue
-			}
-			if parent.Kind() == Array {
-				steps = append(steps, "["+strconv.Itoa(index)+"]")
-			} else {
-				steps = append(steps, fmt.Sprintf(".%.100s", child.Key()))
-			}
-			parent = child
-			break
+	for n.at != 0 {
+		parent := Node{n.tree, n.entry().parent}
+		if parent.Kind() == Object {
+			steps = append(steps, fmt.Sprintf(".%.100s", n.Key()))
+		} else {
+			steps = append(steps, "["+strconv.Itoa(slices.Index(slices.Collect(parent.Children()), n))+"]")
 		}
+		n = parent
 	}
+	slices.Reverse(steps)
 	const shown = 16
 	if len(steps) > 2*shown {
 		steps = append(append(steps[:shown], ".…"), steps[len(steps)-shown:]...)
