@@ -6,8 +6,8 @@ import (
 	"xfmount/internal/cr2w"
 )
 
-// Some properties say how a buffer of the same object is laid out. Changing one
-// alone would leave a resource that cannot be read.
+// Some properties must agree with other parts of their object. Changing one alone
+// would leave a resource that is wrong or cannot be read.
 
 // countedBuffer returns the buffer from whose content saving works a property out, if there is one.
 func countedBuffer(class, property string) string {
@@ -52,6 +52,20 @@ func relayBuffers(d *delta, owner *cr2w.Value) {
 	for _, v := range owner.Fields() {
 		if data, _ := v.DataErr(); data != nil {
 			v.SetData(v.Format(), data)
+		}
+	}
+}
+
+// checkTable warns of an edit to only one of the two copies that a .csv stores of its cells.
+func (p *patcher) checkTable(d *delta, class string) {
+	if class != "C2dArray" {
+		return
+	}
+	body := p.editedBody(d)
+	for _, keys := range [][2]string{{"headers", "compiledHeaders"}, {"data", "compiledData"}} {
+		edited := d.member(keys[0]) != nil || d.member(keys[1]) != nil
+		if edited && !p.doc.same(body.Get(keys[0]), body.Get(keys[1])) {
+			p.warnf(body, "%q and %q now differ; the resource stores both, so make each edit in both", keys[0], keys[1])
 		}
 	}
 }

@@ -3,6 +3,7 @@ package jsonimport
 import (
 	"slices"
 
+	"xfmount/internal/cr2w"
 	"xfmount/internal/jsontree"
 )
 
@@ -61,6 +62,7 @@ type diff struct {
 	// origins holds, for the target of an edited handle, the object of the base that it was made from.
 	origins map[node]node
 	claimed map[node]bool
+	depth   int // of handles
 	// changed holds the deltas by their body.
 	changed map[node]*delta
 	// counterparts holds the edited body for each body of the base, if it is asked for.
@@ -156,10 +158,12 @@ func (f *diff) compareTargets(edited, base node) (d *delta, comparable bool) {
 		return nil, origin == base
 	}
 	editedShape, baseShape := f.edited.shapeOf(edited), f.base.shapeOf(base)
-	if f.claimed[base] || editedShape.form != plainForm || editedShape.label != baseShape.label {
+	if f.claimed[base] || f.depth > cr2w.MaxDepth || editedShape.form != plainForm || editedShape.label != baseShape.label {
 		return nil, false
 	}
 	f.origins[edited], f.claimed[base] = base, true
+	f.depth++
+	defer func() { f.depth-- }()
 	return f.compareShapes(editedShape, baseShape, base)
 }
 

@@ -120,6 +120,7 @@ func (p *patcher) patchObject(d *delta, at place) {
 		}
 	}
 	relayBuffers(d, at.value)
+	p.checkTable(d, at.value.Class())
 	switch {
 	case p.err != nil:
 	case shownWins:
@@ -171,8 +172,7 @@ func (p *patcher) settleCopies(w *view, d *delta) bool {
 }
 
 func (p *patcher) patchView(w *view, d *delta, owner place) {
-	before := owner.shown.Clone()
-	roots := owner.shown.Field(w.list).Items()
+	first, roots := owner.shown.Field(w.first).Target(), owner.shown.Field(w.list).Items()
 	at := place{value: owner.shown, scope: owner.scope.viewScope(w, owner.value.Class())}
 	p.scope = at.scope
 	for _, part := range d.parts {
@@ -180,7 +180,7 @@ func (p *patcher) patchView(w *view, d *delta, owner place) {
 			p.setMember(d, part, at)
 		}
 	}
-	if !equal(before.Field(w.first), at.value.Field(w.first)) || !slices.Equal(roots, at.value.Field(w.list).Items()) {
+	if first != at.value.Field(w.first).Target() || !slices.Equal(roots, at.value.Field(w.list).Items()) {
 		p.store(w, owner.value, at.value, d.edited)
 	}
 }

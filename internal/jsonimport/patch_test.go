@@ -327,3 +327,14 @@ func FuzzImport(f *testing.F) {
 		}
 	})
 }
+
+func TestHalfAnEditOfATableIsPointedOut(t *testing.T) {
+	original := mustCreate(t, around(`{"$type": "C2dArray", "data": [["old"]], "compiledData": [["old"]]}`), Options{})
+	text := textOf(t, original, Options{})
+	for text, want := range map[string]int{replaced(t, text, `"old"`, `"new"`): 1, strings.ReplaceAll(text, `"old"`, `"new"`): 0} {
+		warnings := 0
+		if mustPatch(t, text, original, Options{Warn: func(string) { warnings++ }}); warnings != want {
+			t.Errorf("got %d warnings, want %d", warnings, want)
+		}
+	}
+}

@@ -44,7 +44,6 @@ func must[T any](value T, err error) T {
 type declaration struct {
 	parent          string
 	whole, abstract bool
-	childLevel      int
 	fields          []field
 }
 
@@ -63,7 +62,7 @@ func (t *table) class(name string) *Class {
 		if d == nil {
 			return nil
 		}
-		c := &Class{Name: name, Parent: d.parent, Source: BuiltIn, ChildLevel: d.childLevel}
+		c := &Class{Name: name, Parent: d.parent, Source: BuiltIn}
 		for _, f := range d.fields {
 			p := &Property{Name: f.name, Type: f.typeName, Derived: f.derived, AlwaysWritten: d.whole}
 			if !d.abstract {
@@ -88,9 +87,6 @@ func (t *table) declaration(name string) *declaration {
 		d.fields = t.declaration(d.parent).fields
 	}
 	d.abstract, d.whole = in.accept("abstract"), in.accept("whole")
-	if in.accept("children") && in.accept("=") {
-		d.childLevel = must(strconv.Atoi(in.next()))
-	}
 	for line := range strings.Lines(body) {
 		t.declare(d, &words{rest: line})
 	}

@@ -2,12 +2,13 @@ package schema
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"xfmount/internal/corpus"
 )
 
 func TestBuiltInTableIsClosed(t *testing.T) {
@@ -22,7 +23,7 @@ func TestBuiltInTableIsClosed(t *testing.T) {
 		}
 		for _, p := range c.Properties {
 			element := p.Type
-			for inner, _, ok := SplitArray(element); ok; inner, _, ok = SplitArray(element) {
+			for inner, _, ok := splitArray(element); ok; inner, _, ok = splitArray(element) {
 				element = inner
 			}
 			isLeaf := strings.Contains(element, ":") || slices.Contains(dumpCodes[:], element)
@@ -50,7 +51,7 @@ func TestBuiltInDefaults(t *testing.T) {
 
 // facts lists what a class says, with derived properties apart since they have no place in the order.
 func facts(c *Class) (stored, derived []string) {
-	stored = []string{c.Parent, strings.Repeat("child ", c.ChildLevel)}
+	stored = []string{c.Parent}
 	for _, p := range c.Properties {
 		fact := p.Type + " " + p.Name
 		if p.Default != nil {
@@ -69,13 +70,31 @@ func facts(c *Class) (stored, derived []string) {
 	return stored, derived
 }
 
-func typePack(t testing.TB) string {
-	const path = "../../../shared/corpus/data/types.json.gz"
-	if _, err := os.Stat(path); err != nil {
-		t.Skip(err)
+func TestBlenderAddOnFindsItsKeys(t *testing.T) {
+	for class, keys := range map[string]string{
+		"entEntityTemplate":            "appearances components compiledData resolvedDependencies defaultAppearance",
+		"appearanceAppearanceResource": "appearances",
+		"worldStreamingSector":         "nodes nodeData",
+		"worldStreamingBlock":          "descriptors",
+		"worldFoliageCompiledResource": "dataBuffer",
+		"worldCollisionNode":           "compiledData",
+		"worldSharedDataBuffer":        "buffer",
+		"animRig":                      "boneNames boneParentIndexes boneTransforms",
+		"animAnimSet":                  "rig animations",
+		"CMesh":                        "boneRigMatrices",
+		"Multilayer_Setup":             "layers",
+		"physicsSystemResource":        "bodies",
+		"CGradient":                    "gradientEntries",
+	} {
+		for _, key := range strings.Fields(keys) {
+			if p := (*Set)(nil).Class(class).Property(key); p == nil || p.Default == nil {
+				t.Errorf("JSON could lack %s.%s", class, key)
+			}
+		}
 	}
-	return path
 }
+
+func typePack(t testing.TB) string { return corpus.Path(t, "data/types.json.gz") }
 
 func TestBuiltInTableAgreesWithTypePack(t *testing.T) {
 	pack, err := Load(typePack(t))

@@ -50,22 +50,6 @@ func (d *Default) Append(dst []byte, depth, firstBuffer int) []byte {
 	return dst
 }
 
-// Size returns how many bytes Append adds.
-func (d *Default) Size(depth, firstBuffer int) int {
-	size := 0
-	for i, l := range d.lines {
-		if i > 0 {
-			size += 1 + 2*(depth+l.depth)
-		}
-		size += len(l.text)
-		if l.buffer {
-			size += len(strconv.Itoa(firstBuffer)) + len(`",`)
-			firstBuffer++
-		}
-	}
-	return size
-}
-
 // newDefault lays a JSON value out as WolvenKit prints it.
 func newDefault(value []byte) (*Default, error) {
 	l := layout{in: jsontext.NewDecoder(bytes.NewBuffer(value)), lines: []line{{}}}

@@ -66,7 +66,7 @@ func TestTypePack(t *testing.T) {
 	for name, content := range map[string]string{"plain": samplePack, "gzipped": gzipped(samplePack), "BOM": "\ufeff" + samplePack} {
 		set := mustLoad(t, writeFile(t, t.TempDir(), name, content))
 		lamp := set.Class("Lamp")
-		if !set.HasPack() || lamp.Source != Pack || lamp.ChildLevel != 2 || !lamp.Property("watts").AlwaysWritten {
+		if !set.HasPack() || lamp.Source != Pack || !lamp.Property("watts").AlwaysWritten {
 			t.Errorf("%s: got %+v", name, lamp)
 		}
 		if view := lamp.Sorted[0]; view.Name != "_view" || !view.Derived || view.Default != nil || view.Index != 3 {
@@ -103,8 +103,8 @@ func TestDefaultsPrintAsWolvenKitDoes(t *testing.T) {
   }`,
 	} {
 		d := lamp.Property(name).Default
-		if got := string(d.Append(nil, 1, 9)); got != want || d.Size(1, 9) != len(want) {
-			t.Errorf("%s prints as %s in %d bytes, want %s", name, got, d.Size(1, 9), want)
+		if got := string(d.Append(nil, 1, 9)); got != want {
+			t.Errorf("%s prints as %s, want %s", name, got, want)
 		}
 	}
 }

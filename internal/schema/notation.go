@@ -73,7 +73,7 @@ func (t *table) literal(typeName string, in *words) string {
 		}
 		return d.json(typeName)
 	case in.accept("["):
-		element, _, _ := SplitArray(typeName)
+		element, _, _ := splitArray(typeName)
 		var items []string
 		for !in.accept("]") {
 			item, count := t.literal(element, in), 1
@@ -104,7 +104,7 @@ func (t *table) zero(typeName string) string {
 		"Int64", "Uint64", "CRUID", "gamedataLocKeyWrapper":
 		return scalarJSON(typeName, "0")
 	}
-	if _, _, ok := SplitArray(typeName); ok {
+	if _, _, ok := splitArray(typeName); ok {
 		return arrayJSON(typeName, nil)
 	}
 	if isReference(typeName) {
@@ -175,8 +175,8 @@ func isReference(typeName string) bool {
 	return strings.HasPrefix(typeName, "rRef:") || strings.HasPrefix(typeName, "raRef:")
 }
 
-// SplitArray takes apart array:T, static:N,T and [N]T. The first has capacity 0, for no bound.
-func SplitArray(typeName string) (element string, capacity int, ok bool) {
+// splitArray takes apart array:T, static:N,T and [N]T. The first has capacity 0, for no bound.
+func splitArray(typeName string) (element string, capacity int, ok bool) {
 	if element, ok := strings.CutPrefix(typeName, "array:"); ok {
 		return element, 0, true
 	}

@@ -61,7 +61,6 @@ func (p *pack) class(name string) *Class {
 	var entry struct {
 		Parent           string
 		SerializeDefault bool
-		ChildLevel       int
 		Properties       []struct {
 			Name, Type                string
 			Default                   json.RawMessage
@@ -71,7 +70,7 @@ func (p *pack) class(name string) *Class {
 	if !p.classes.parse(name, &entry) {
 		return nil
 	}
-	c := &Class{Name: name, Parent: entry.Parent, Source: Pack, ChildLevel: entry.ChildLevel}
+	c := &Class{Name: name, Parent: entry.Parent, Source: Pack}
 	for _, e := range entry.Properties {
 		c.Properties = append(c.Properties, &Property{
 			Name:          e.Name,

@@ -47,8 +47,6 @@ type Class struct {
 	Properties []*Property
 	// Sorted holds the same properties in the order of JSON.
 	Sorted []*Property
-	// ChildLevel tells how far below an embedded root exports name it as their parent.
-	ChildLevel int
 
 	byName map[string]*Property
 }

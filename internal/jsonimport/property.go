@@ -1,0 +1,189 @@
+package jsonimport
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"xfmount/internal/cr2w"
+	"xfmount/internal/fault"
+	"xfmount/internal/jsontree"
+	"xfmount/internal/schema"
+)
+
+// builtField is a property on its way into an object.
+type builtField struct {
+	name  string
+	rank  int
+	value *cr2w.Value
+}
+
+// fill gives v the properties that body lists, in the class's order and without those at their default.
+func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
+	o := b.ownerOf(v.Class(), exported)
+	first, count := len(b.fields), 0
+	for member := range body.Children() {
+		key := member.Key()
+		if count++; count > maxProperties {
+			return b.fail(fault.OverLimitf("%s: an object has more than %d keys", placeOf(body), maxProperties))
+		}
+		if key == "$type" || key == "$className" || o.view.shows(key) {
+			continue
+		}
+		if f := b.property(o, member, nil); f.value != nil {
+			b.fields = append(b.fields, f)
+		}
+	}
+	b.addAlwaysWritten(o, first)
+	fields := b.fields[first:]
+	slices.SortStableFunc(fields, func(x, y builtField) int { return x.rank - y.rank })
+	for _, f := range fields {
+		v.Set(f.name, f.value)
+	}
+	b.fields = b.fields[:first]
+	if o.view != nil && b.err == nil {
+		b.applyView(o.view, v, body)
+	}
+	return v
+}
+
+// addAlwaysWritten supplies the defaults of keys that were left out, where a missing property would not mean that.
+func (b *builder) addAlwaysWritten(o owner, first int) {
+	if o.class == nil || len(b.fields)-first >= len(o.class.Properties) || !o.alwaysWrites(o.class.Properties[0]) {
+		return
+	}
+	for _, p := range o.class.Properties {
+		given := slices.ContainsFunc(b.fields[first:], func(f builtField) bool { return f.name == p.Name })
+		if !given && o.alwaysWrites(p) {
+			if value := b.newDefault(p, b.typeOf(p.Type)); value != nil {
+				b.fields = append(b.fields, builtField{p.Name, p.Index, value})
+			}
+		}
+	}
+}
+
+// owner is what is known about a class whose properties are being read.
+type owner struct {
+	name     string
+	class    *schema.Class
+	appendix []cr2w.Field
+	// unlisted is set if objects store nothing but the appendix.
+	unlisted bool
+	// bare is set for the classes that a package stores as all their fields, without names.
+	bare bool
+	view *view
+}
+
+func (b *builder) ownerOf(class string, exported bool) owner {
+	o := owner{name: class, class: b.class(class), view: viewOf(class)}
+	o.bare = b.scope.inBuffer && (class == "worldCompiledEffectEventInfo" || class == "worldCompiledEffectPlacementInfo")
+	if exported {
+		o.appendix, o.unlisted = cr2w.Appendix(class)
+	}
+	return o
+}
+
+func (o owner) alwaysWrites(p *schema.Property) bool { return o.bare || p.AlwaysWritten }
+
+func (o owner) appendixField(key string) *cr2w.Field {
+	for i, f := range o.appendix {
+		if f.Name == key || o.name == "physicsMaterialLibraryResource" && key == fmt.Sprint("unk", i+1) {
+			return &o.appendix[i]
+		}
+	}
+	return nil
+}
+
+// property makes one property, whose value is nil if it is to be omitted.
+// If the property is stored already, that is the value to be replaced.
+func (b *builder) property(o owner, member node, stored *cr2w.Value) builtField {
+	key := member.Key()
+	p := o.class.Property(key)
+	f := builtField{name: key, rank: maxProperties}
+	if field := o.appendixField(key); field != nil {
+		if f.name = field.Name; member.Kind() != jsontree.Null {
+			f.value = b.value(member, field.Type, o.name)
+		}
+		return f
+	}
+	omissible := p != nil && p.Default != nil && !o.alwaysWrites(p) && stored == nil
+	if omissible && member.Spells(p.Default.JSON) {
+		return f
+	}
+	if p != nil {
+		f.rank = p.Index
+	}
+	n, typeName := unwrap(member)
+	if p != nil && typeName == "" && stored == nil && (p.Derived || o.unlisted) {
+		b.ignore(o, p, member)
+		return f
+	}
+	t := b.propertyType(o, p, member, typeName, stored)
+	if t == nil || n.Kind() == jsontree.Null && (t.Kind < cr2w.KindString || t.Kind > cr2w.KindRef) {
+		return f
+	}
+	f.value = b.value(n, t, o.name)
+	if omissible && t.Name == p.Type && equal(f.value, b.defaultOf(p)) {
+		f.value = nil
+	}
+	return f
+}
+
+// propertyType prefers what the resource itself stores, since mods outlive schemas.
+// It returns nil for a property that is null, or else has failed.
+func (b *builder) propertyType(o owner, p *schema.Property, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
+	key := member.Key()
+	used := stored.Type()
+	if stored == nil {
+		used = b.stored().properties[propertyKey{o.name, key}]
+	}
+	switch {
+	case wrapped != "":
+		return b.typeOf(wrapped)
+	case used != nil && (p == nil || p.Type == used.Name || o.class.Source == schema.Dump || suits(member, used)):
+		return used
+	case p != nil:
+		return b.typeOf(p.Type)
+	case o.class == nil && member.Kind() == jsontree.Null:
+		return nil
+	}
+	valid := slices.Concat(b.stored().propertiesOf(o.name), fieldNames(o.appendix))
+	if o.class == nil {
+		b.fail(fault.Unsupportedf("%s: the type of %.100q is not known, since the class %.100s is not built in and the resource "+
+			`does not store that property; add a type pack with --types, or give the type, as in {"$type": "Float", "$value": 1}%s`,
+			placeOf(member), key, o.name, cmp.Or(closeHint(key, valid), closeHint(o.name, b.Types.ClassNames()))))
+		return nil
+	}
+	for _, p := range o.class.Sorted {
+		valid = append(valid, p.Name)
+	}
+	b.fail(unknownKey(member, o.name, slices.Compact(slices.Sorted(slices.Values(valid)))))
+	return nil
+}
+
+// suits reports whether n could be a value of t, where a property has changed its type between game versions.
+func suits(n node, t *cr2w.Type) bool {
+	isNumber := t.Kind >= cr2w.KindBool && t.Kind <= cr2w.KindFloat
+	switch n.Kind() {
+	case jsontree.Bool, jsontree.Number:
+		return isNumber
+	case jsontree.String:
+		return !isNumber || isInteger(n.Text())
+	}
+	return !isNumber
+}
+
+// ignore passes over a property that JSON shows but nothing stores.
+func (b *builder) ignore(o owner, p *schema.Property, member node) {
+	isCopy := o.name == "worldStreamingSector" || strings.HasPrefix(o.name, "animAnimationBuffer")
+	if b.existing != nil || !isCopy && member.Kind() != jsontree.Null && !b.isDefault(member, p) {
+		b.ignored = member
+		b.warnf(member, "a %s does not store this, so it has no effect", o.name)
+	}
+}
+
+func (b *builder) isFromDump(class string) bool {
+	c := b.class(class)
+	return c != nil && c.Source == schema.Dump
+}
