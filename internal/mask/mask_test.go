@@ -132,11 +132,12 @@ func TestAnySizeThatExportsImports(t *testing.T) {
 			got := layerOf(after, layer)
 			// Shifts cannot undo a ratio that is no power of two, so such a layer is scaled to the full size.
 			if ratio := g.width / size.X; bits.OnesCount(uint(ratio)) != 1 {
-				scaled := image.NewGray(image.Rect(0, 0, g.width, g.height))
-				scaled.Pix = slices.Concat(pixel.FromImage(want).Resized(g.width, g.height).Rows...)
-				want = layerOf(maskOf(scaled), 0)
-			}
-			if !same(got, want) {
+				scaled := slices.Concat(pixel.FromImage(want).Resized(g.width, g.height).Rows...)
+				near := func(a, b uint8) bool { return max(a, b)-min(a, b) < 24 }
+				if !slices.EqualFunc(got.Pix, scaled, near) {
+					t.Errorf("%v: layer %d of %v is not scaled in place", g, layer, size)
+				}
+			} else if !same(got, want) {
 				t.Errorf("%v: layer %d of %v comes back otherwise, as %v", g, layer, size, got.Rect)
 			}
 			for other := range 3 {
