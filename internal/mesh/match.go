@@ -182,7 +182,7 @@ func (c *comparer) compare(s *submesh, vertex, stored int) (differences attribut
 // The tolerances are about half a stored step, or what a pass through Blender does to a value.
 const (
 	directionTolerance        = 0.001
-	blenderDirectionTolerance = 0.01
+	blenderDirectionTolerance = 0.02
 	byteTolerance             = 0.5 / 255
 	// Blender keeps colours as bytes with a gamma.
 	blenderColorTolerance = 1.5 / 255
@@ -205,7 +205,7 @@ func (c *comparer) distance(a attribute, s *submesh, vertex, stored int) (distan
 	}
 	switch a {
 	case position:
-		if c.place(v) == c.place(w) {
+		if c.place(v) == c.place(w) || c.fromBlender && v.distance(w) <= noise {
 			return 0, 0
 		}
 		return 1, 0
