@@ -34,7 +34,7 @@ func (r run) row(row int) []byte { return r.rows[row*rowSize:][:rowSize] }
 func (g *grid) delta(row []byte, a attribute) (x, y, z float32) {
 	bits := le.Uint32(row[4*a:])
 	if a != position {
-		return fromDec[bits&1023], fromDec[bits>>20&1023], -fromDec[bits>>10&1023]
+		return turnedDec(bits)
 	}
 	axis := func(k int) float32 {
 		return finiteOrZero(float32(float32(bits>>(10*k)&1023)/1023*g.scale[k]) + g.offset[k])
@@ -178,7 +178,7 @@ func (t *target) array(c *chunk, a attribute) gltf.Array {
 		for row, count := r.len()-1, uint(len(dst)/size); row >= 0; row-- {
 			if at := r.vertex(row) - first; uint(at) < count {
 				x, y, z := g.delta(r.row(row), a)
-				putFloats(dst[at*size:], []vec{{x, y, z}}, 3)
+				put3(dst[at*size:], x, y, z)
 			}
 		}
 	}

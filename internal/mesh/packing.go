@@ -144,8 +144,8 @@ func (p *packing) component(data []byte, k int) float32 {
 var (
 	byteFractions, byteNumbers [256]float32
 	fromDec                    [1024]float32
-	// decSigns is what the spare bits of a tangent stand for.
-	decSigns = [4]float32{1, 0, 0, -1}
+	// decSigns is what the spare bits of a tangent stand for. The middle two mean nothing, but glTF wants a sign.
+	decSigns = [4]float32{1, 1, 1, -1}
 )
 
 func init() {

@@ -88,18 +88,18 @@ func (m *model) scanJoints() int {
 	needed := 0
 	for _, c := range m.chunks {
 		for set := joints0; set <= joints1 && c.has(set); set += joints1 - joints0 {
-			needed = max(needed, highestWeighted(c.columns[set], c.columns[set+1], c.vertexCount)+1)
+			needed = 1 + highestWeighted(c.columns[set], c.columns[set+1], c.vertexCount, max(needed-1, 0))
 		}
 	}
 	return needed
 }
 
-func highestWeighted(joints, weights column, count int) int {
-	highest := 0
+// highestWeighted raises highest to the largest joint number that has a weight.
+func highestWeighted(joints, weights column, count, highest int) int {
 	if joints.packing == byte4 && weights.packing == byte4N {
 		for i := range count {
 			j := le.Uint32(joints.data[i*joints.stride:])
-			if int(max(byte(j), byte(j>>8), byte(j>>16), byte(j>>24))) <= highest {
+			if int(max(j&0xFF, j>>8&0xFF, j>>16&0xFF, j>>24)) <= highest {
 				continue
 			}
 			for k, w := range weights.at(i) {

@@ -118,7 +118,7 @@ func turnDirections(block []vec, p *packing, signed bool) {
 	for i := range block {
 		v := &block[i]
 		x, y, z, sign := v[0], v[2], -v[1], float32(0)
-		length := sqrt(float32(x*x) + float32(y*y) + float32(z*z))
+		length := lengthOf(x, y, z)
 		if !isUsableLength(length) {
 			x, y, z, length = 0, 1, 0, 1
 		}
@@ -165,13 +165,21 @@ func (s *source) array() gltf.Array {
 		a.Min, a.Max = bounds.limits()
 	default:
 	}
+	direct := s.direct()
 	a.Fill = func(dst []byte, first int) {
+		if direct != nil {
+			direct(dst, s.column.data[first*s.column.stride:], s.column.stride)
+			return
+		}
 		s.each(first, len(dst)/rowSize, func(block []vec, at int) { put(dst[(at-first)*rowSize:], block) })
 	}
 	return a
 }
 
 func (s *source) bounds() box {
+	if s.attribute == position && s.direct() != nil {
+		return s.shortBounds()
+	}
 	bounds := emptyBox()
 	s.each(0, s.count, func(block []vec, _ int) { bounds.include(block...) })
 	return bounds
@@ -187,20 +195,14 @@ func (b *box) limits() (low, high []float64) {
 }
 
 func putFloats(dst []byte, block []vec, width int) {
-	pair := func(a, b float32) uint64 { return uint64(math.Float32bits(a)) | uint64(math.Float32bits(b))<<32 }
 	for i := range block {
-		v := &block[i]
-		switch width {
+		switch v := &block[i]; width {
 		case 2:
-			le.PutUint64(dst[8*i:], pair(v[0], v[1]))
+			le.PutUint64(dst[8*i:], twoFloats(v[0], v[1]))
 		case 3:
-			row := dst[12*i:][:12]
-			le.PutUint64(row, pair(v[0], v[1]))
-			le.PutUint32(row[8:], math.Float32bits(v[2]))
+			put3(dst[12*i:][:12], v[0], v[1], v[2])
 		default:
-			row := dst[16*i:][:16]
-			le.PutUint64(row, pair(v[0], v[1]))
-			le.PutUint64(row[8:], pair(v[2], v[3]))
+			put4(dst[16*i:][:16], v[0], v[1], v[2], v[3])
 		}
 	}
 }

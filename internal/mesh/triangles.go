@@ -1,6 +1,10 @@
 package mesh
 
-import "xfmount/internal/gltf"
+import (
+	"math/bits"
+
+	"xfmount/internal/gltf"
+)
 
 // triangle holds three vertex numbers, counter-clockwise.
 type triangle [3]uint16
@@ -34,9 +38,9 @@ func narrowIndices(wide []byte) []byte {
 }
 
 func highestIndex(indices []byte) int {
-	var a, b, c uint16
+	var a, b, c uint32
 	for ; len(indices) >= triangleSize; indices = indices[triangleSize:] {
-		a, b, c = max(a, le.Uint16(indices)), max(b, le.Uint16(indices[2:])), max(c, le.Uint16(indices[4:]))
+		a, b, c = max(a, uint32(le.Uint16(indices))), max(b, uint32(le.Uint16(indices[2:]))), max(c, uint32(le.Uint16(indices[4:])))
 	}
 	return int(max(a, b, c))
 }
@@ -47,8 +51,11 @@ func (c *chunk) isDoubled() bool {
 		return false
 	}
 	first := triangleAt(c.indices, 0)
-	for i := 1; i < len(c.indices)/triangleSize; i++ {
-		if t := triangleAt(c.indices, i); t.contains(first[0]) && t.contains(first[1]) && t.contains(first[2]) {
+	for rest := c.indices[triangleSize:]; len(rest) >= triangleSize; rest = rest[triangleSize:] {
+		if le.Uint16(rest) != first[0] && le.Uint16(rest[2:]) != first[0] && le.Uint16(rest[4:]) != first[0] {
+			continue
+		}
+		if t := triangleAt(rest, 0); t.contains(first[1]) && t.contains(first[2]) {
 			return true
 		}
 	}
@@ -74,6 +81,14 @@ func (m *model) shownIndices(c *chunk) (indices []byte, doubled bool) {
 	return indices, true
 }
 
+// reverseTriangles copies as many as fit, with their first two corners swapped.
+func reverseTriangles(dst, src []byte) {
+	for ; len(dst) >= triangleSize && len(src) >= triangleSize; dst, src = dst[triangleSize:], src[triangleSize:] {
+		le.PutUint32(dst, bits.RotateLeft32(le.Uint32(src), 16))
+		le.PutUint16(dst[4:], le.Uint16(src[4:]))
+	}
+}
+
 // indexArray shows stored triangles counter-clockwise.
 func indexArray(indices []byte) gltf.Array {
 	fill := func(dst []byte, first int) {
@@ -84,9 +99,7 @@ func indexArray(indices []byte) gltf.Array {
 				continue
 			}
 			count := len(dst) / triangleSize
-			for i, src := 0, indices[2*first:]; i < count; i++ {
-				triangleAt(src, i).put(dst[i*triangleSize:])
-			}
+			reverseTriangles(dst, indices[2*first:])
 			dst, first = dst[count*triangleSize:], first+3*count
 		}
 	}

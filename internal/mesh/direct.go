@@ -1,0 +1,123 @@
+package mesh
+
+import "math"
+
+// direct returns a function that takes the attribute from stored bytes to a GLB's in one
+// pass, or nil if there is none for its packing. It gives the same bits as decode, faster.
+func (s *source) direct() func(dst, src []byte, stride int) {
+	switch a, p := s.attribute, s.column.packing; {
+	case a == position && p == short4N && s.grid.isTame():
+		return s.grid.putPositions
+	case a == normal && p == dec4:
+		return putNormals
+	case a == tangent && p == dec4:
+		return putTangents
+	case a == uv0 && p == half2:
+		return putFlippedCoordinates
+	case a == uv1 && p == half2:
+		return putCoordinates
+	case a == color && p == rgba:
+		return putColors
+	case a == garmentWeight:
+		return func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteFractions) }
+	case a == garmentCap:
+		return func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteNumbers) }
+	}
+	return nil
+}
+
+// isTame tells whether every place on the grid is finite.
+func (g *grid) isTame() bool { return g.scale.length()+g.offset.length() < math.MaxFloat32 }
+
+func twoFloats(a, b float32) uint64 {
+	return uint64(math.Float32bits(a)) | uint64(math.Float32bits(b))<<32
+}
+
+func put3(dst []byte, x, y, z float32) {
+	le.PutUint32(dst[8:], math.Float32bits(z))
+	le.PutUint64(dst, twoFloats(x, y))
+}
+
+func put4(dst []byte, x, y, z, w float32) {
+	le.PutUint64(dst[8:], twoFloats(z, w))
+	le.PutUint64(dst, twoFloats(x, y))
+}
+
+func (g *grid) putPositions(dst, src []byte, stride int) {
+	scale, offset := g.scale, g.offset
+	for at := 0; len(dst) >= 12; dst, at = dst[12:], at+stride {
+		bits := le.Uint64(src[at : at+8])
+		put3(dst, float32(fromShort(bits)*scale[0])+offset[0], float32(fromShort(bits>>32)*scale[2])+offset[2],
+			-(float32(fromShort(bits>>16)*scale[1]) + offset[1]))
+	}
+}
+
+// shortBounds finds the bounds of positions among the stored integers, whose order the grid keeps or reverses.
+func (s *source) shortBounds() box {
+	var lowX, lowY, lowZ, highX, highY, highZ int32 = math.MaxInt16, math.MaxInt16, math.MaxInt16, math.MinInt16, math.MinInt16, math.MinInt16
+	for at, c := 0, s.column; at < s.count*c.stride; at += c.stride {
+		bits := le.Uint64(c.data[at : at+8])
+		x, y, z := int32(int16(bits)), int32(int16(bits>>16)), int32(int16(bits>>32))
+		lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
+	}
+	corners, bounds := []vec{
+		vec{float32(lowX), float32(lowY), float32(lowZ)}.over(math.MaxInt16),
+		vec{float32(highX), float32(highY), float32(highZ)}.over(math.MaxInt16),
+	}, emptyBox()
+	s.grid.place(corners)
+	turnPoints(corners)
+	bounds.include(corners...)
+	return bounds
+}
+
+// No packed direction has a length of 0, since none of its components can be 0.
+func putNormals(dst, src []byte, stride int) {
+	for at := 0; len(dst) >= 12; dst, at = dst[12:], at+stride {
+		x, y, z := turnedDec(le.Uint32(src[at : at+4]))
+		length := lengthOf(x, y, z)
+		put3(dst, x/length, y/length, z/length)
+	}
+}
+
+func putTangents(dst, src []byte, stride int) {
+	for at := 0; len(dst) >= 16; dst, at = dst[16:], at+stride {
+		bits := le.Uint32(src[at : at+4])
+		x, y, z := turnedDec(bits)
+		length := lengthOf(x, y, z)
+		put4(dst, x/length, y/length, z/length, decSigns[bits>>30])
+	}
+}
+
+// turnedDec unpacks a direction in glTF's axes.
+func turnedDec(bits uint32) (x, y, z float32) {
+	return fromDec[bits&1023], fromDec[bits>>20&1023], -fromDec[bits>>10&1023]
+}
+
+func lengthOf(x, y, z float32) float32 { return sqrt(float32(x*x) + float32(y*y) + float32(z*z)) }
+
+func putCoordinates(dst, src []byte, stride int) {
+	for at := 0; len(dst) >= 8; dst, at = dst[8:], at+stride {
+		bits := le.Uint32(src[at : at+4])
+		le.PutUint64(dst, twoFloats(finiteOrZero(fromHalf(uint16(bits))), finiteOrZero(fromHalf(uint16(bits>>16)))))
+	}
+}
+
+func putFlippedCoordinates(dst, src []byte, stride int) {
+	for at := 0; len(dst) >= 8; dst, at = dst[8:], at+stride {
+		bits := le.Uint32(src[at : at+4])
+		le.PutUint64(dst, twoFloats(finiteOrZero(fromHalf(uint16(bits))), finiteOrZero(1-fromHalf(uint16(bits>>16)))))
+	}
+}
+
+func putColors(dst, src []byte, stride int) {
+	for at := 0; len(dst) >= 16; dst, at = dst[16:], at+stride {
+		b := src[at : at+4]
+		put4(dst, byteFractions[b[0]], byteFractions[b[1]], byteFractions[b[2]], byteFractions[b[3]])
+	}
+}
+
+func putFlags(dst, src []byte, stride int, table *[256]float32) {
+	for at := 0; len(dst) >= 16; dst, at = dst[16:], at+stride {
+		put4(dst, table[src[at]], 0, 0, 1)
+	}
+}
