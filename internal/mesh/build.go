@@ -124,7 +124,7 @@ func (p Part) submesh(number, bones int) (*submesh, error) {
 		return s, err
 	}
 	wide := slices.ContainsFunc(p.Weights, func(weights []Weight) bool { return len(weights) > 4 })
-	return s, s.setInfluences(wide, func(list influences, vertex int) influences {
+	return s, s.setStrongest(wide, func(list influences, vertex int) influences {
 		for _, w := range p.Weights[vertex] {
 			if w.Bone >= 0 && w.Bone < bones {
 				list = list.with(vec{float32(w.Bone)}, vec{w.Share})

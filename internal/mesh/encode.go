@@ -97,7 +97,7 @@ func (c *comparison) encode(p *pair, g grid) *encoded {
 	for stream := range e.streams {
 		e.streams[stream] = make([]byte, p.vertexCount()*e.layout.strides[stream])
 	}
-	p.prepareValues()
+	p.prepareValues(c.isCloth(p))
 	for _, el := range e.layout.elements {
 		var from column
 		if p.old != nil {
@@ -134,7 +134,7 @@ func (p *pair) storedIndices() []byte {
 }
 
 // prepareValues settles what is calculated from other attributes, and rounds the weights.
-func (p *pair) prepareValues() {
+func (p *pair) prepareValues(cloth bool) {
 	if p.unchanged {
 		return
 	}
@@ -143,9 +143,8 @@ func (p *pair) prepareValues() {
 			p.differences[i] |= p.calculated
 		}
 	}
-	p.values[weights0], p.values[weights1] = slices.Clone(p.values[weights0]), slices.Clone(p.values[weights1])
-	for vertex := range p.values[weights0] {
-		p.roundWeights(vertex)
+	if exact := *p.submesh; p.has(weights0) && !cloth { // cloth stores floats
+		p.setInfluences(p.has(weights1), func(list influences, vertex int) influences { return exact.influences(list, vertex).rounded() })
 	}
 }
 

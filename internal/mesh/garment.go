@@ -102,12 +102,9 @@ func (e *encoded) garmentEntry() *cr2w.Value {
 	p, entry := e.pair, cr2w.Struct("garmentMeshParamGarmentChunkData")
 	flags := make([]byte, garmentFlagsSize*e.vertexCount)
 	for vertex := range e.vertexCount {
-		own, isCap := flags[garmentFlagsSize*vertex:], p.value(vertex, garmentCap)
-		if !p.inherits(vertex, garmentCap) {
-			isCap[0] = min(float32(round(isCap[0]+noise)), 1)
-		}
+		own := flags[garmentFlagsSize*vertex:]
 		byte1N.encode(own, p.value(vertex, garmentWeight))
-		byte1.encode(own[1:], isCap)
+		byte1.encode(own[1:], p.value(vertex, garmentCap))
 	}
 	setCount(entry, "numVertices", number(e.vertexCount))
 	setCount(entry, "lodMask", cr2w.Uint8(uint8(e.lodMask)))

@@ -84,7 +84,7 @@ func (s *submesh) influences(list influences, vertex int) influences {
 }
 
 // setInfluences fills the skin attributes from the shares that each vertex has.
-func (s *submesh) setInfluences(wide bool, shares func(room influences, vertex int) influences) error {
+func (s *submesh) setInfluences(wide bool, shares func(room influences, vertex int) influences) {
 	last := weights0
 	if wide {
 		last = weights1
@@ -94,15 +94,23 @@ func (s *submesh) setInfluences(wide bool, shares func(room influences, vertex i
 	}
 	var list influences
 	for vertex := range s.vertexCount() {
-		if list = shares(list[:0], vertex).strongest(maxInfluences); len(list) == 0 {
-			return errUnweighted
-		}
+		list = shares(list[:0], vertex)
 		for i, in := range list {
 			set := joints0 + attribute(i/4)*(joints1-joints0)
 			s.values[set][vertex][i%4], s.values[set+1][vertex][i%4] = in.joint, in.weight
 		}
 	}
-	return nil
+}
+
+// setStrongest is setInfluences for any shares, of which every vertex must have some.
+func (s *submesh) setStrongest(wide bool, shares func(room influences, vertex int) influences) (err error) {
+	s.setInfluences(wide, func(list influences, vertex int) influences {
+		if list = shares(list, vertex).strongest(maxInfluences); len(list) == 0 {
+			err = errUnweighted
+		}
+		return list
+	})
+	return err
 }
 
 var errUnweighted = fault.Malformedf("some vertices have no bone weights: paint or transfer weights onto them (in Blender, Select All by Trait > Ungrouped Vertices finds them)")
@@ -110,16 +118,17 @@ var errUnweighted = fault.Malformedf("some vertices have no bone weights: paint 
 // neutralBone is the joint that Blender invents for vertices without weights.
 const neutralBone = "neutral_bone"
 
-// roundWeights makes a vertex's weights whole 255ths that add up to 1. The largest, which is first, takes the remainder.
-func (s *submesh) roundWeights(vertex int) {
+// rounded makes the weights whole 255ths that add up to 1. The largest, which is first, takes the remainder.
+func (list influences) rounded() influences {
 	remainder := int32(255)
-	for set := weights0; set <= weights1 && s.has(set); set += weights1 - weights0 {
-		for k, weight := range s.values[set][vertex] {
-			stored := round(weight * 255)
-			s.values[set][vertex][k], remainder = float32(stored)/255, remainder-stored
+	for i := len(list) - 1; i >= 0; i-- {
+		stored := remainder
+		if i > 0 {
+			stored = round(list[i].weight * 255)
 		}
+		list[i].weight, remainder = float32(stored)/255, remainder-stored
 	}
-	s.values[weights0][vertex][0] += float32(remainder) / 255
+	return list
 }
 
 func (r *glbReader) readSkin(s *submesh, p gltf.Primitive, skin int) error {
@@ -142,7 +151,7 @@ func (r *glbReader) readSkin(s *submesh, p gltf.Primitive, skin int) error {
 		}
 		sets = append(sets, [2][]vec{joints, weights})
 	}
-	return s.setInfluences(len(sets) > 1, func(list influences, vertex int) influences {
+	return s.setStrongest(len(sets) > 1, func(list influences, vertex int) influences {
 		for _, set := range sets {
 			list = list.with(set[0][vertex], set[1][vertex])
 		}

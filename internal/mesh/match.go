@@ -186,8 +186,6 @@ const (
 	byteTolerance             = 0.5 / 255
 	// Blender keeps colours as bytes with a gamma.
 	blenderColorTolerance = 1.5 / 255
-	// halfTolerance is relative to the value.
-	halfTolerance = 1.0 / 4096
 	// noise is what rounding does to values of about a metre.
 	noise = 1e-6
 )
@@ -233,13 +231,18 @@ func (p *pair) either(exact, blender float32) float32 {
 	return exact
 }
 
-// halfDistance is how far v is from w beyond what a half float can tell apart.
+// halfDistance is how far v is from w in the components that would be stored as other half floats.
 func halfDistance(v, w vec, flipped bool) (distance float32) {
-	for k, stored := range w {
-		if flipped && k == 1 {
-			stored = 1 - stored
+	if v == w {
+		return 0
+	}
+	if flipped {
+		v[1], w[1] = 1-v[1], 1-w[1]
+	}
+	for k := range v {
+		if toHalf(v[k]) != toHalf(w[k]) {
+			distance = max(distance, abs(v[k]-w[k]))
 		}
-		distance = max(distance, abs(v[k]-w[k])-abs(stored)*halfTolerance)
 	}
 	return distance
 }
@@ -250,7 +253,10 @@ func (c *comparer) skinDistance(s *submesh, vertex, stored int) float32 {
 	if c.fromBlender && !s.has(weights1) && len(before) > 4 {
 		return now.distanceFromCut(before)
 	}
-	return now.distance(before)
+	if distance := now.distance(before); distance <= byteTolerance {
+		return distance
+	}
+	return now.rounded().distance(before) // an earlier import of the same file stored that
 }
 
 // sameTriangles compares the faces, whatever their order and first corner.

@@ -196,7 +196,7 @@ func (s *submesh) tidy() {
 	update(normal, func(v vec) vec { return v.unitOr(vec{1: 1}) })
 	update(tangent, func(v vec) vec { return signed(v.unitOr(vec{1}), v[3] < 0) })
 	update(garmentWeight, func(v vec) vec { return vec{v[0], 0, 0, 1} })
-	update(garmentCap, func(v vec) vec { return vec{v[0], 0, 0, 1} })
+	update(garmentCap, func(v vec) vec { return vec{float32(math.Round(float64(v[0]))), 0, 0, 1} })
 	update(simulated, func(v vec) vec {
 		if v[0] > 0.01 {
 			return vec{1}

@@ -1,0 +1,58 @@
+package mesh
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestEveryHalfComesBack(t *testing.T) {
+	for h := range uint16(0x7C00) {
+		for _, sign := range []uint16{0, 0x8000} {
+			if got := toHalf(fromHalf(h | sign)); got != h|sign {
+				t.Fatalf("%04x came back as %04x", h|sign, got)
+			}
+		}
+	}
+	for f, want := range map[float32]uint16{1: 0x3C00, -2: 0xC000, 0x1p-24: 1, 1e9: 0x7BFF, 1 + 0x1p-11: 0x3C00, 1 + 0x3p-11: 0x3C02} {
+		if got := toHalf(f); got != want {
+			t.Errorf("%g is stored as %04x, want %04x", f, got, want)
+		}
+	}
+	if !math.IsInf(float64(fromHalf(0xFC00)), -1) {
+		t.Error("fc00 is not minus infinity")
+	}
+}
+
+func TestDirectConversionsEqualTheGeneralOne(t *testing.T) {
+	cases := map[attribute]*packing{position: short4N, normal: dec4, tangent: dec4, uv0: half2, uv1: half2, color: rgba, garmentWeight: byte1N, garmentCap: byte1}
+	rapid.Check(t, func(t *rapid.T) {
+		const count, stride = 5, 12
+		data := rapid.SliceOfN(rapid.Byte(), count*stride, count*stride).Draw(t, "stream")
+		numbers := rapid.SliceOfN(rapid.Float32Range(-100, 100), 8, 8).Draw(t, "grid")
+		for a, p := range cases {
+			s := &source{attribute: a, column: column{p, data, stride}, count: count, grid: grid{vec(numbers), vec(numbers[4:])}}
+			width, bounds := attributeForms[a].shape.Width(), emptyBox()
+			got, want := make([]byte, 4*width*count), make([]byte, 4*width*count)
+			s.direct()(got, data, stride)
+			s.each(0, count, func(block []vec, _ int) {
+				putFloats(want, block, width)
+				bounds.include(block...)
+			})
+			if !bytes.Equal(got, want) || s.bounds() != bounds {
+				t.Fatalf("%s is % x within %v, want % x within %v", a, got, s.bounds(), want, bounds)
+			}
+		}
+	})
+}
+
+func TestShortMaterialListsRepeat(t *testing.T) {
+	for list, want := range map[string]string{"": "default default default default", "a b": "a b a b", "a b b": "a b b b", "a b a": "a b a b"} {
+		if got := strings.Join(extendMaterials(strings.Fields(list), 4), " "); got != want {
+			t.Errorf("%q becomes %q, want %q", list, got, want)
+		}
+	}
+}
