@@ -15,6 +15,7 @@ import (
 
 	"xfmount/internal/fault"
 	"xfmount/internal/overlay"
+	"xfmount/internal/samebytes"
 )
 
 // maxSavedSibling is the largest file that is imported, since that takes place in memory.
@@ -352,7 +353,7 @@ func (im *importer) compareFile(w *written, result version) {
 	same := false
 	if frozen, err := f.freeze(result); err == nil && result.exists() {
 		if content, err := f.runExport(*w.link, frozen, quietEnv{f}); err == nil {
-			same, _ = sameBytes(content, w.node) // one that cannot be read is kept
+			same, _ = samebytes.Equal(content, w.node) // one that cannot be read is kept
 		}
 	}
 	f.mu.Lock()

@@ -70,7 +70,7 @@ func (f *FS) ReadFile(name string) ([]byte, error) {
 
 // WriteFile saves a file from a reader, making the folders above it.
 func (f *FS) WriteFile(name string, content io.Reader) error {
-	if err := f.mkdirAll(path.Dir(name)); err != nil {
+	if err := f.MkdirAll(path.Dir(name)); err != nil {
 		return err
 	}
 	file, err := f.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
@@ -81,11 +81,12 @@ func (f *FS) WriteFile(name string, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-func (f *FS) mkdirAll(name string) error {
+// MkdirAll makes a folder and those above it, where they are missing.
+func (f *FS) MkdirAll(name string) error {
 	if _, err := f.resolve(name); !errors.Is(err, fs.ErrNotExist) {
 		return pathError("mkdir", name, err)
 	}
-	if err := f.mkdirAll(path.Dir(name)); err != nil {
+	if err := f.MkdirAll(path.Dir(name)); err != nil {
 		return err
 	}
 	if err := f.Mkdir(name); !errors.Is(err, fs.ErrExist) {

@@ -1,11 +1,9 @@
 package vfs
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"xfmount/internal/overlay"
+	"xfmount/internal/samebytes"
 )
 
 // Report tells what a pack did.
@@ -175,7 +174,7 @@ func (f *FS) changeFor(p place) (*Change, error) {
 	if inSource && !entry.Unlisted && entry.Size == content.Size() {
 		// A resource that cannot be read is as good as different.
 		if old, err := f.backend.Open(entry.Path); err == nil {
-			if same, _ := sameBytes(old, content); same {
+			if same, _ := samebytes.Equal(old, content); same {
 				return nil, nil
 			}
 		}
@@ -266,26 +265,4 @@ func (f *FS) pinBase(h *history) (err error) {
 		return err
 	}
 	return f.update(h, func() { h.origin, h.deleted = origin, h.deleted || origin == nil })
-}
-
-func sameBytes(a, b Content) (bool, error) {
-	if a.Size() != b.Size() {
-		return false, nil
-	}
-	const step = 1 << 20
-	left, right := make([]byte, min(step, a.Size())), make([]byte, min(step, a.Size()))
-	for at := int64(0); at < a.Size(); at += step {
-		n := min(step, a.Size()-at)
-		_, errA := readGuarded(a, left[:n], at)
-		_, errB := readGuarded(b, right[:n], at)
-		for _, err := range []error{errA, errB} {
-			if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF means a source that was cut short
-				return false, err
-			}
-		}
-		if !bytes.Equal(left[:n], right[:n]) {
-			return false, nil
-		}
-	}
-	return true, nil
 }

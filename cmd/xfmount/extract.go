@@ -4,13 +4,11 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"path"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -60,27 +58,6 @@ func (a *app) extractCommand() *cobra.Command {
 	flags.StringArrayVar(&r.only, "only", nil, "take only this `PATH` or pattern and what it refers to; repeatable")
 	r.sourceFlags.register(flags)
 	return cmd
-}
-
-// choose returns the listed files that match. A pattern that matches nothing is an error.
-func (s *session) choose(ctx context.Context, globs []string) (files []vfs.Attr, _ error) {
-	wanted, err := parsePatterns(globs)
-	if err != nil {
-		return nil, err
-	}
-	matched := make([]bool, len(wanted))
-	err = s.walk(ctx, ".", func(f vfs.Attr) error {
-		if wanted.mark(f, matched) {
-			files = append(files, f)
-		}
-		return nil
-	})
-	if i := slices.Index(matched, false); err == nil && i >= 0 {
-		err = fmt.Errorf("nothing of the chosen kinds matches %q; `xfmount ls` shows the paths", globs[i])
-	} else if err == nil && len(files) == 0 {
-		err = errors.New("the sources have no files of the chosen kinds")
-	}
-	return files, err
 }
 
 func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir string) error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -19,6 +18,7 @@ type sourceFlags struct {
 	Game    string   `json:"game,omitempty"`
 	NoGame  bool     `json:"noGame,omitempty"`
 	AllLODs bool     `json:"allLODs,omitempty"`
+	Oodle   string   `json:"-"`
 	cache   byteSize
 }
 
@@ -28,6 +28,7 @@ func (s *sourceFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Game, "game", "", "the game's `DIR`, whose files open by name and resolve references (default: found automatically)")
 	flags.BoolVar(&s.NoGame, "no-game", false, "do not use the game's files")
 	flags.BoolVar(&s.AllLODs, "all-lods", false, "put every level of detail into a mesh's GLB")
+	flags.StringVar(&s.Oodle, "oodle", "", "on Windows, use the game's own codec: `auto|FILE`")
 	s.cache = vfs.DefaultCacheSize
 	flags.Var(&s.cache, "cache", "memory for decoded files")
 }
@@ -79,5 +80,5 @@ func (l *levelFlag) Set(text string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the levels are fast, default and best")
+	return errors.New("the levels are fast, default and best")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xfmount/internal/query"
 	"xfmount/vfs"
 )
 
@@ -61,7 +62,7 @@ func (a *app) list(ctx context.Context, s *session, typed string, long bool) err
 		return nil
 	}
 	if top.IsDir {
-		err = s.walk(ctx, top.Path, visit)
+		err = query.Walk(ctx, s.FS, top.Path, visit)
 	} else {
 		err = visit(top)
 	}

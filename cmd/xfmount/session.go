@@ -5,19 +5,23 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"xfmount/convert"
 	"xfmount/internal/game"
 	"xfmount/internal/home"
+	"xfmount/internal/oodle"
 	"xfmount/vfs"
 	"xfmount/vfs/cyberpunk"
+	"xfmount/vfs/frostbite"
 )
 
 // backend is what every game's back end offers.
 type backend interface {
 	vfs.Backend
 	vfs.Packer
+	vfs.Layered
 	io.Closer
 }
 
@@ -35,6 +39,8 @@ type request struct {
 	level    levelFlag
 	hot      bool
 
+	compareCodecs bool // decode with --oodle and with the built-in codec
+
 	packOnSave bool
 	packed     func(vfs.Report)
 }
@@ -44,6 +50,7 @@ type session struct {
 	*vfs.FS
 	backend backend
 	home    home.Home
+	oodle   *oodle.Library
 	scratch string // an overlay to remove at the end
 }
 
@@ -61,17 +68,27 @@ func (a *app) open(r request) (s *session, err error) {
 	if s.backend, err = openBackend(r); err != nil {
 		return nil, err
 	}
-	if err := s.openTree(r); err != nil {
+	if err = s.useOodle(r); err == nil {
+		err = s.openTree(r)
+	}
+	if err != nil {
+		s.releaseOodle()
 		return nil, errors.Join(err, s.backend.Close(), os.RemoveAll(s.scratch))
 	}
 	return s, nil
 }
 
 func openBackend(r request) (backend, error) {
+	if slices.ContainsFunc(r.sources, frostbite.Detect) || r.Game != "" && frostbite.Detect(r.Game) {
+		if r.hot || len(r.only) > 0 || r.Oodle != "" {
+			return nil, usageErrorf("--hot, --only and --oodle are for Cyberpunk 2077, not for Frostbite games")
+		}
+		return frostbite.Open(r.sources, frostbite.Options{Out: r.out, Game: r.Game, Level: frostbite.Level(r.level)})
+	}
 	return cyberpunk.Open(r.sources, cyberpunk.Options{
 		Out: r.out, Replace: r.replace, ReadOnly: !r.writable,
 		Names: r.Names, Types: r.Types, Game: r.Game, NoGame: r.NoGame,
-		Only: r.only, Level: convert.Level(r.level),
+		Only: r.only, Level: convert.Level(r.level), Hot: r.hot, AllLODs: r.AllLODs,
 	})
 }
 
@@ -101,13 +118,16 @@ func (s *session) openTree(r request) (err error) {
 	return err
 }
 
-// protect refuses a file or folder that is among the game's own.
-func (s *session) protect(name string) error {
+// game returns the folder of the Cyberpunk 2077 that is in use, or "".
+func (s *session) game() string {
 	if b, ok := s.backend.(*cyberpunk.Backend); ok {
-		return game.Protect(name, b.Setup().Game)
+		return b.Setup().Game
 	}
-	return game.Protect(name)
+	return ""
 }
+
+// protect refuses a file or folder that is among the game's own.
+func (s *session) protect(name string) error { return game.Protect(name, s.game()) }
 
 // untargeted lets a tree take edits that will never be packed.
 type untargeted struct{ backend }
@@ -116,6 +136,7 @@ func (untargeted) Target() string { return os.DevNull }
 
 // end closes the session, and adds any failure of that to *err.
 func (s *session) end(err *error) {
+	defer s.releaseOodle()
 	if failure := errors.Join(s.Close(), s.backend.Close(), os.RemoveAll(s.scratch)); failure != nil {
 		*err = errors.Join(*err, failure)
 	}

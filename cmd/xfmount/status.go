@@ -12,6 +12,7 @@ import (
 
 	"xfmount/internal/diskfile"
 	"xfmount/internal/home"
+	"xfmount/internal/query"
 	"xfmount/vfs"
 	"xfmount/vfs/cyberpunk"
 )
@@ -67,7 +68,7 @@ func (a *app) targetStatus(ctx context.Context, h home.Home, r request) (status 
 	for _, m := range registry(h).All() {
 		if m.Target != "" && diskfile.Resolve(m.Target) == diskfile.Resolve(r.out) {
 			status.MountedAt = m.Point
-			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), ownFolder, "status.json"))
+			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), query.OwnFolder, "status.json"))
 			if err != nil {
 				return status, err
 			}

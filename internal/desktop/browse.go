@@ -23,3 +23,6 @@ func Browse(dir string) error {
 	go func() { _ = cmd.Wait() }() // Explorer's exit status means nothing
 	return nil
 }
+
+// EntryName is the entry that Install adds to the menu of .archive files.
+const EntryName = "Mount with xfmount"

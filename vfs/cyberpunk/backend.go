@@ -126,7 +126,7 @@ func Open(sources []string, options Options) (_ *Backend, err error) {
 }
 
 func (b *Backend) loadTypes(fetched []string) (err error) {
-	b.converter = convert.Converter{Names: b.nameOf, Level: b.options.Level, AllLODs: b.options.AllLODs}
+	b.converter = convert.Converter{Names: b.PathOf, Level: b.options.Level, AllLODs: b.options.AllLODs}
 	if b.typeFiles = slices.Concat(b.options.Types, fetched); len(b.typeFiles) == 0 {
 		return nil
 	}
@@ -230,8 +230,8 @@ func (b *Backend) Open(path string) (vfs.Content, error) {
 	return content, err
 }
 
-// nameOf returns the depot path with a given hash, as the game spells it.
-func (b *Backend) nameOf(hash uint64) (path string, ok bool) {
+// PathOf returns the depot path with a given hash, as the game spells it.
+func (b *Backend) PathOf(hash uint64) (path string, ok bool) {
 	b.with(func(s *state) { path = s.pathOf(hash) })
 	return names.Depot(path), path != ""
 }

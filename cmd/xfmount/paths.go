@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"xfmount/internal/query"
+	"xfmount/vfs"
+)
+
+// find describes a path that a user typed. If there is none, it says what there is instead.
+func (s *session) find(typed string) (vfs.Attr, error) {
+	name := treePath(typed)
+	a, err := s.Peek(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return a, err
+	}
+	known := path.Dir(name)
+	for _, err := s.Peek(known); err != nil; _, err = s.Peek(known) {
+		known = path.Dir(known)
+	}
+	if known == "." {
+		return a, fmt.Errorf("the sources have no %s; `xfmount ls` shows what they have", name)
+	}
+	return a, fmt.Errorf("the sources have no %s, though they have %s; `xfmount ls` shows what is in it", name, known)
+}
+
+// patterns are globs for paths. One without a slash is for a file's name, and one for a folder takes all in it.
+type patterns []string
+
+func parsePatterns(typed []string) (patterns, error) {
+	var all patterns
+	for _, text := range typed {
+		pattern := strings.ToLower(treePath(text))
+		if !doublestar.ValidatePattern(pattern) {
+			return nil, usageErrorf("%q is not a valid pattern", text)
+		}
+		if !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		all = append(all, pattern)
+	}
+	return all, nil
+}
+
+// match reports whether any pattern matches a path. No patterns match everything.
+func (p patterns) match(name string) bool {
+	name = strings.ToLower(name)
+	return len(p) == 0 || slices.ContainsFunc(p, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
+	})
+}
+
+// choose returns the listed files that match, or whose resource does. Finding none is an error.
+func (s *session) choose(ctx context.Context, globs []string) (files []vfs.Attr, _ error) {
+	wanted, err := parsePatterns(globs)
+	if err != nil {
+		return nil, err
+	}
+	matched := make([]bool, len(wanted))
+	err = query.Walk(ctx, s.FS, ".", func(f vfs.Attr) error {
+		chosen := len(wanted) == 0
+		for i := range wanted {
+			if one := wanted[i : i+1]; one.match(f.Path) || f.Origin != "" && one.match(f.Origin) {
+				matched[i], chosen = true, true
+			}
+		}
+		if chosen {
+			files = append(files, f)
+		}
+		return nil
+	})
+	if i := slices.Index(matched, false); err == nil && i >= 0 {
+		err = fmt.Errorf("nothing matches %q; `xfmount ls` shows the paths", globs[i])
+	} else if err == nil && len(files) == 0 {
+		err = errors.New("the sources have no files of that kind")
+	}
+	return files, err
+}
+
+// checkPatterns fails if a pattern matches nothing.
+func (s *session) checkPatterns(ctx context.Context, globs []string) (err error) {
+	if len(globs) > 0 {
+		_, err = s.choose(ctx, globs)
+	}
+	return err
+}
