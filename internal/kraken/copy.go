@@ -2,8 +2,9 @@ package kraken
 
 import "encoding/binary"
 
-func load64(b []byte, at int) uint64     { return binary.LittleEndian.Uint64(b[at:]) }
-func store64(b []byte, at int, v uint64) { binary.LittleEndian.PutUint64(b[at:], v) }
+func load32(b []byte, at int) uint32     { return binary.LittleEndian.Uint32(b[at : at+4]) }
+func load64(b []byte, at int) uint64     { return binary.LittleEndian.Uint64(b[at : at+8]) }
+func store64(b []byte, at int, v uint64) { binary.LittleEndian.PutUint64(b[at:at+8], v) }
 
 const highBits = 0x8080808080808080
 
@@ -19,7 +20,15 @@ func copyMatch(out []byte, pos, distance, length int) {
 		store64(out, pos+8, load64(out, from+8))
 		return
 	}
-	for end := pos + length; pos < end; {
+	end := pos + length
+	if length <= 128 && distance >= 8 && end+8 <= len(out) {
+		into, earlier := out[pos:end+8], out[from:][:length+8]
+		for i := 0; i < length; i += 8 {
+			store64(into, i, load64(earlier, i))
+		}
+		return
+	}
+	for pos < end {
 		pos += copy(out[pos:end], out[from:pos])
 	}
 }

@@ -77,8 +77,8 @@ func (l *commandLists) collect(src []byte, pos int, sequences []sequence) {
 		newDistances += (index + 1) >> 2
 		commands[i] = commandByte(int(s.literals), int(s.length), index)
 	}
-	l.plain = append(plain[:literals], src[pos:]...)
-	l.delta = delta[:len(l.plain)]
+	total := literals + copy(plain[literals:], src[pos:])
+	l.plain, l.delta = plain[:total], delta[:total]
 	subtract(l.delta[literals:], src[pos:], src[pos-int(recent[0]):])
 	l.commands, l.distances = commands, distances[:newDistances]
 }

@@ -1,5 +1,10 @@
 package kraken
 
+import "math/bits"
+
+// huffmanRound is the output of one 8-byte load from each of three streams.
+const huffmanRound = 3 * 5
+
 func (d *decoder) huffmanArray(dst, src []byte, kind int) error {
 	r := bitReader{src: src}
 	var lengths codeLengths
@@ -56,27 +61,39 @@ func (g *huffmanGroup) open(dst, src []byte) bool {
 func (g *huffmanGroup) finish(t *huffmanTable) bool {
 	g.hurry(t)
 	dst, src, a, b, c := g.dst, g.src, g.a, g.b, g.c
-	for len(dst) > 0 {
-		wordA, wordB, wordC := lowFront(src, a), lowBack(src, b), lowFront(src, c)
-		if len(dst) < 3 {
-			dst[0], _, a = t.next(wordA, a)
-			if len(dst) == 2 {
-				dst[1], _, b = t.next(wordB, b)
-			}
-			break
-		}
-		for round := 0; round < 5 && len(dst) >= 3; round++ {
-			dst[0], wordA, a = t.next(wordA, a)
-			dst[1], wordB, b = t.next(wordB, b)
-			dst[2], wordC, c = t.next(wordC, c)
-			dst = dst[3:]
-		}
+	for ; len(dst) >= huffmanRound; dst = dst[huffmanRound:] {
+		a += t.five((*[13]byte)(dst), lowFront(src, a))
+		b += t.five((*[13]byte)(dst[1:]), lowBack(src, b))
+		c += t.five((*[13]byte)(dst[2:]), lowFront(src, c))
 	}
+	a += t.few(dst, 0, lowFront(src, a))
+	b += t.few(dst, 1, lowBack(src, b))
+	c += t.few(dst, 2, lowFront(src, c))
 	return wholeBytes(a) == g.sizeA && wholeBytes(b)+wholeBytes(c) == len(src)
 }
 
-// next decodes the symbol that word starts with, and advances word and pos.
-func (t *huffmanTable) next(word uint64, pos uint) (byte, uint64, uint) {
+// five decodes a symbol to every third byte of dst and returns the bits used.
+func (t *huffmanTable) five(dst *[13]byte, word uint64) uint {
+	word |= 1 << 63 // where this ends up tells how far word was shifted
+	dst[0], word = t.next(word)
+	dst[3], word = t.next(word)
+	dst[6], word = t.next(word)
+	dst[9], word = t.next(word)
+	dst[12], word = t.next(word)
+	return uint(bits.LeadingZeros64(word))
+}
+
+// few is five for less than a round, from dst[first] on.
+func (t *huffmanTable) few(dst []byte, first int, word uint64) uint {
+	word |= 1 << 63
+	for i := first; i < len(dst); i += 3 {
+		dst[i], word = t.next(word)
+	}
+	return uint(bits.LeadingZeros64(word))
+}
+
+// next returns the symbol that word starts with, and the bits after it.
+func (t *huffmanTable) next(word uint64) (byte, uint64) {
 	entry := t[word%huffmanSize]
-	return byte(entry >> 8), word >> (entry & 63), pos + uint(entry&63)
+	return byte(entry >> 8), word >> (entry & 63)
 }

@@ -19,9 +19,8 @@ func safeRounds(src []byte, pos uint, step int) int {
 
 const (
 	// fiveSymbols is the most bytes that five Huffman or tANS symbols take.
-	fiveSymbols  = 7
-	huffmanRound = 3 * 5
-	tansRound    = 2 * tansStates
+	fiveSymbols = 7
+	tansRound   = 2 * tansStates
 )
 
 func (g *huffmanGroup) rounds() int {
@@ -94,11 +93,7 @@ func (r *krakenRun) hurry() error {
 		return nil
 	}
 	var took progress
-	if r.delta {
-		krakenDelta(r, &took)
-	} else {
-		krakenPlain(r, &took)
-	}
+	krakenCommands(r, &took)
 	if took.literals > len(r.literals) {
 		return errCommands
 	}
@@ -111,18 +106,7 @@ func (r *leviathanRun) hurry() error {
 		return nil
 	}
 	var took progress
-	switch r.mode {
-	case modeDelta:
-		leviathanDelta(r, &took)
-	case modePlain:
-		leviathanPlain(r, &took)
-	case modeFirstApart:
-		leviathanFirstApart(r, &took)
-	case modeByPrevious:
-		leviathanByPrevious(r, &took)
-	default:
-		leviathanByOffset(r, &took)
-	}
+	leviathanCommands(r, &took)
 	return took.takeFrom(&r.distances, &r.lengths)
 }
 
@@ -139,22 +123,7 @@ func tans(table *tansTable, rounds int, run *tansRun)
 func distancePairs(run *distanceRun, pairs int, front, back *bitReader)
 
 //go:noescape
-func krakenDelta(run *krakenRun, took *progress)
+func krakenCommands(run *krakenRun, took *progress)
 
 //go:noescape
-func krakenPlain(run *krakenRun, took *progress)
-
-//go:noescape
-func leviathanDelta(run *leviathanRun, took *progress)
-
-//go:noescape
-func leviathanPlain(run *leviathanRun, took *progress)
-
-//go:noescape
-func leviathanFirstApart(run *leviathanRun, took *progress)
-
-//go:noescape
-func leviathanByPrevious(run *leviathanRun, took *progress)
-
-//go:noescape
-func leviathanByOffset(run *leviathanRun, took *progress)
+func leviathanCommands(run *leviathanRun, took *progress)

@@ -710,39 +710,41 @@ pair:
 	MOVQ    CX, bitReader_pos+0(AX)
 	RET
 
-// func krakenDelta(run uintptr, took uintptr)
+// func krakenCommands(run uintptr, took uintptr)
 // Requires: AVX, AVX2, CMOV
-TEXT ·krakenDelta(SB), NOSPLIT, $32-16
-	MOVQ run+0(FP), AX
-	MOVQ krakenRun_window+window_out+0(AX), CX
-	MOVQ CX, (SP)
-	ADDQ krakenRun_window+window_pos+0(AX), CX
-	MOVQ krakenRun_window+window_out+0(AX), DX
-	MOVQ krakenRun_window+window_out+8(AX), BX
-	LEAQ (DX)(BX*1), DX
-	LEAQ -32(DX), DX
-	MOVQ DX, 8(SP)
-	MOVQ krakenRun_commands+0(AX), DX
-	MOVQ krakenRun_commands+8(AX), BX
-	LEAQ (DX)(BX*1), DX
-	MOVQ DX, 16(SP)
-	MOVQ krakenRun_window+window_literals+0(AX), DX
-	MOVQ krakenRun_commands+0(AX), BX
-	MOVQ krakenRun_distances+0(AX), SI
-	MOVQ krakenRun_lengths+0(AX), DI
-	MOVQ krakenRun_recent+0(AX), R8
-	MOVQ krakenRun_recent+8(AX), R9
-	MOVQ krakenRun_recent+16(AX), R11
+TEXT ·krakenCommands(SB), NOSPLIT, $40-16
+	MOVQ    run+0(FP), AX
+	MOVQ    krakenRun_window+window_out+0(AX), CX
+	MOVQ    CX, (SP)
+	ADDQ    krakenRun_window+window_pos+0(AX), CX
+	MOVQ    krakenRun_window+window_out+0(AX), DX
+	MOVQ    krakenRun_window+window_out+8(AX), BX
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    -32(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    krakenRun_commands+0(AX), DX
+	MOVQ    krakenRun_commands+8(AX), BX
+	LEAQ    (DX)(BX*1), DX
+	MOVQ    DX, 16(SP)
+	MOVQ    krakenRun_window+window_literals+0(AX), DX
+	MOVQ    krakenRun_commands+0(AX), BX
+	MOVQ    krakenRun_distances+0(AX), SI
+	MOVQ    krakenRun_lengths+0(AX), DI
+	MOVQ    krakenRun_recent+0(AX), R8
+	MOVQ    krakenRun_recent+8(AX), R9
+	MOVQ    krakenRun_recent+16(AX), R10
+	MOVBQZX krakenRun_window+window_delta+0(AX), AX
+	MOVQ    AX, 24(SP)
 
 command:
 	MOVBLZX (BX), R12
 	MOVL    R12, AX
 	ANDL    $0x03, AX
-	MOVL    R12, R10
-	SHRL    $0x02, R10
-	ANDL    $0x0f, R10
-	ADDL    $0x02, R10
-	MOVQ    DI, 24(SP)
+	MOVL    R12, R11
+	SHRL    $0x02, R11
+	ANDL    $0x0f, R11
+	ADDL    $0x02, R11
+	MOVQ    DI, 32(SP)
 	MOVL    (DI), R13
 	CMPL    AX, $0x03
 	CMOVLEQ R13, AX
@@ -750,14 +752,16 @@ command:
 	CMOVQEQ R13, DI
 	MOVL    (DI), R13
 	ADDL    $0x0e, R13
-	CMPL    R10, $0x11
-	CMOVLEQ R13, R10
+	CMPL    R11, $0x11
+	CMOVLEQ R13, R11
 	LEAQ    4(DI), R13
 	CMOVQEQ R13, DI
 	LEAQ    (CX)(AX*1), R13
-	ADDQ    R10, R13
+	ADDQ    R11, R13
 	CMPQ    R13, 8(SP)
 	JA      noRoom
+	CMPB    24(SP), $0x00
+	JEQ     plain
 	MOVQ    CX, R13
 	SUBQ    R8, R13
 	VMOVQ   (DX), X0
@@ -776,8 +780,8 @@ literalsDone:
 	CMOVQCC AX, R9
 	MOVQ    R8, AX
 	CMPL    R12, $0x00000080
-	CMOVQCC R11, R8
-	CMOVQCC AX, R11
+	CMOVQCC R10, R8
+	CMOVQCC AX, R10
 	CMPL    R12, $0x000000c0
 	CMOVLCC (SI), R8
 	LEAQ    4(SI), AX
@@ -790,11 +794,11 @@ literalsDone:
 	MOVQ    R12, (CX)
 	MOVQ    8(AX), R12
 	MOVQ    R12, 8(CX)
-	CMPL    R10, $0x10
+	CMPL    R11, $0x10
 	JA      longMatch
 
 matchDone:
-	ADDQ R10, CX
+	ADDQ R11, CX
 	INCQ BX
 	CMPQ BX, 16(SP)
 	JB   command
@@ -803,7 +807,7 @@ done:
 	MOVQ run+0(FP), AX
 	MOVQ R8, krakenRun_recent+0(AX)
 	MOVQ R9, krakenRun_recent+8(AX)
-	MOVQ R11, krakenRun_recent+16(AX)
+	MOVQ R10, krakenRun_recent+16(AX)
 	SUBQ krakenRun_commands+0(AX), BX
 	MOVQ took+8(FP), R8
 	MOVQ BX, progress_commands+0(R8)
@@ -857,167 +861,19 @@ literals8:
 	JB     literals8
 	JMP    literalsDone
 
-longMatch:
-	CMPQ R8, $0x20
-	JB   pattern
-	MOVL $0x00000010, R12
-
-match32:
-	VMOVDQU (AX)(R12*1), Y0
-	VMOVDQU Y0, (CX)(R12*1)
-	ADDQ    $0x20, R12
-	CMPQ    R12, R10
-	JB      match32
-	JMP     matchDone
-
-pattern:
-	MOVQ    16(AX), R12
-	MOVQ    R12, 16(CX)
-	MOVQ    24(AX), AX
-	MOVQ    AX, 24(CX)
-	CMPL    R10, $0x20
-	JBE     matchDone
-	LEAQ    patternSteps<>+0(SB), AX
-	VMOVDQU (CX), Y0
-	MOVL    (AX)(R8*4), AX
-	MOVL    $0x00000000, R12
-
-pattern32:
-	VMOVDQU Y0, (CX)(R12*1)
-	ADDQ    AX, R12
-	CMPQ    R12, R10
-	JB      pattern32
-	JMP     matchDone
-
-noRoom:
-	MOVQ 24(SP), DI
-	JMP  done
-
-// func krakenPlain(run uintptr, took uintptr)
-// Requires: AVX, CMOV
-TEXT ·krakenPlain(SB), NOSPLIT, $32-16
-	MOVQ run+0(FP), AX
-	MOVQ krakenRun_window+window_out+0(AX), CX
-	MOVQ CX, (SP)
-	ADDQ krakenRun_window+window_pos+0(AX), CX
-	MOVQ krakenRun_window+window_out+0(AX), DX
-	MOVQ krakenRun_window+window_out+8(AX), BX
-	LEAQ (DX)(BX*1), DX
-	LEAQ -32(DX), DX
-	MOVQ DX, 8(SP)
-	MOVQ krakenRun_commands+0(AX), DX
-	MOVQ krakenRun_commands+8(AX), BX
-	LEAQ (DX)(BX*1), DX
-	MOVQ DX, 16(SP)
-	MOVQ krakenRun_window+window_literals+0(AX), DX
-	MOVQ krakenRun_commands+0(AX), BX
-	MOVQ krakenRun_distances+0(AX), SI
-	MOVQ krakenRun_lengths+0(AX), DI
-	MOVQ krakenRun_recent+0(AX), R8
-	MOVQ krakenRun_recent+8(AX), R9
-	MOVQ krakenRun_recent+16(AX), R11
-
-command:
-	MOVBLZX (BX), R12
-	MOVL    R12, AX
-	ANDL    $0x03, AX
-	MOVL    R12, R10
-	SHRL    $0x02, R10
-	ANDL    $0x0f, R10
-	ADDL    $0x02, R10
-	MOVQ    DI, 24(SP)
-	MOVL    (DI), R13
-	CMPL    AX, $0x03
-	CMOVLEQ R13, AX
-	LEAQ    4(DI), R13
-	CMOVQEQ R13, DI
-	MOVL    (DI), R13
-	ADDL    $0x0e, R13
-	CMPL    R10, $0x11
-	CMOVLEQ R13, R10
-	LEAQ    4(DI), R13
-	CMOVQEQ R13, DI
-	LEAQ    (CX)(AX*1), R13
-	ADDQ    R10, R13
-	CMPQ    R13, 8(SP)
-	JA      noRoom
+plain:
 	VMOVDQU (DX), X0
 	VMOVDQU X0, (CX)
 	CMPL    AX, $0x10
-	JA      longLiterals
+	JBE     literalsDone
+	MOVL    $0x00000010, R13
 
-literalsDone:
-	ADDQ    AX, CX
-	ADDQ    AX, DX
-	MOVQ    R8, AX
-	CMPL    R12, $0x00000040
-	CMOVQCC R9, R8
-	CMOVQCC AX, R9
-	MOVQ    R8, AX
-	CMPL    R12, $0x00000080
-	CMOVQCC R11, R8
-	CMOVQCC AX, R11
-	CMPL    R12, $0x000000c0
-	CMOVLCC (SI), R8
-	LEAQ    4(SI), AX
-	CMOVQCC AX, SI
-	MOVQ    CX, AX
-	SUBQ    R8, AX
-	CMPQ    AX, (SP)
-	JL      badDistance
-	MOVQ    (AX), R12
-	MOVQ    R12, (CX)
-	MOVQ    8(AX), R12
-	MOVQ    R12, 8(CX)
-	CMPL    R10, $0x10
-	JA      longMatch
-
-matchDone:
-	ADDQ R10, CX
-	INCQ BX
-	CMPQ BX, 16(SP)
-	JB   command
-
-done:
-	MOVQ run+0(FP), AX
-	MOVQ R8, krakenRun_recent+0(AX)
-	MOVQ R9, krakenRun_recent+8(AX)
-	MOVQ R11, krakenRun_recent+16(AX)
-	SUBQ krakenRun_commands+0(AX), BX
-	MOVQ took+8(FP), R8
-	MOVQ BX, progress_commands+0(R8)
-	SUBQ krakenRun_window+window_literals+0(AX), DX
-	MOVQ took+8(FP), BX
-	MOVQ DX, progress_literals+0(BX)
-	MOVQ SI, DX
-	SUBQ krakenRun_distances+0(AX), DX
-	SHRQ $0x02, DX
-	MOVQ took+8(FP), BX
-	MOVQ DX, progress_distances+0(BX)
-	MOVQ DI, DX
-	SUBQ krakenRun_lengths+0(AX), DX
-	SHRQ $0x02, DX
-	MOVQ took+8(FP), BX
-	MOVQ DX, progress_lengths+0(BX)
-	SUBQ (SP), CX
-	MOVQ CX, krakenRun_window+window_pos+0(AX)
-	VZEROUPPER
-	RET
-
-badDistance:
-	MOVQ took+8(FP), AX
-	MOVB $0x01, progress_badDistance+0(AX)
-	JMP  done
-
-longLiterals:
-	MOVL $0x00000010, R13
-
-literals32:
+plain32:
 	VMOVDQU (DX)(R13*1), Y0
 	VMOVDQU Y0, (CX)(R13*1)
 	ADDQ    $0x20, R13
 	CMPQ    R13, AX
-	JB      literals32
+	JB      plain32
 	JMP     literalsDone
 
 longMatch:
@@ -1029,7 +885,7 @@ match32:
 	VMOVDQU (AX)(R12*1), Y0
 	VMOVDQU Y0, (CX)(R12*1)
 	ADDQ    $0x20, R12
-	CMPQ    R12, R10
+	CMPQ    R12, R11
 	JB      match32
 	JMP     matchDone
 
@@ -1038,7 +894,7 @@ pattern:
 	MOVQ    R12, 16(CX)
 	MOVQ    24(AX), AX
 	MOVQ    AX, 24(CX)
-	CMPL    R10, $0x20
+	CMPL    R11, $0x20
 	JBE     matchDone
 	LEAQ    patternSteps<>+0(SB), AX
 	VMOVDQU (CX), Y0
@@ -1048,17 +904,17 @@ pattern:
 pattern32:
 	VMOVDQU Y0, (CX)(R12*1)
 	ADDQ    AX, R12
-	CMPQ    R12, R10
+	CMPQ    R12, R11
 	JB      pattern32
 	JMP     matchDone
 
 noRoom:
-	MOVQ 24(SP), DI
+	MOVQ 32(SP), DI
 	JMP  done
 
-// func leviathanDelta(run uintptr, took uintptr)
+// func leviathanCommands(run uintptr, took uintptr)
 // Requires: AVX, AVX2, CMOV
-TEXT ·leviathanDelta(SB), NOSPLIT, $48-16
+TEXT ·leviathanCommands(SB), NOSPLIT, $48-16
 	MOVQ    run+0(FP), AX
 	MOVQ    leviathanRun_out+0(AX), CX
 	MOVQ    CX, (SP)
@@ -1113,390 +969,35 @@ command:
 	CMPQ    R13, 8(SP)
 	JA      noRoom
 	INCQ    leviathanRun_commands+listSet_next+0(AX)(R12*8)
-	MOVQ    CX, R12
-	SUBQ    DI, R12
-	VMOVQ   (SI), X1
-	VMOVQ   (R12), X2
-	VPADDB  X1, X2, X1
-	VMOVQ   X1, (CX)
-	CMPL    DX, $0x08
-	JA      longLiterals
-
-literalsDone:
-	ADDQ         DX, CX
-	ADDQ         DX, SI
-	VPBROADCASTD (R8), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	ANDL         $0x000000e0, R11
-	CMPL         R11, $0x000000e0
-	LEAQ         4(R8), DX
-	CMOVQEQ      DX, R8
-	ADDQ         24(SP), R11
-	VMOVDQU      (R11), Y1
-	VPERMD       Y0, Y1, Y0
-	VMOVD        X0, DI
-	MOVQ         CX, DX
-	SUBQ         DI, DX
-	CMPQ         DX, (SP)
-	JL           badDistance
-	CMPQ         DI, $0x08
-	JB           closeMatch
-	MOVQ         (DX), R11
-	MOVQ         R11, (CX)
-	MOVQ         8(DX), R11
-	MOVQ         R11, 8(CX)
-	CMPL         BX, $0x10
-	JA           longMatch
-
-matchDone:
-	ADDQ BX, CX
-	DECQ leviathanRun_commandsLeft+0(AX)
-	JNZ  command
-
-done:
-	VMOVDQU Y0, leviathanRun_recent+0(AX)
-	SUBQ    leviathanRun_literals+listSet_data+0(AX), SI
-	ADDQ    SI, leviathanRun_literals+listSet_next+0(AX)
-	MOVQ    R8, DX
-	SUBQ    leviathanRun_distances+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_distances+0(BX)
-	MOVQ    R9, DX
-	SUBQ    leviathanRun_lengths+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_lengths+0(BX)
-	MOVQ    16(SP), DX
-	SUBQ    R10, DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_backLengths+0(BX)
-	SUBQ    (SP), CX
-	MOVQ    CX, leviathanRun_pos+0(AX)
-	VZEROUPPER
-	RET
-
-badDistance:
-	MOVQ took+8(FP), DX
-	MOVB $0x01, progress_badDistance+0(DX)
-	JMP  done
-
-longLiterals:
-	CMPQ DI, $0x20
-	JB   nearLiterals
-	MOVL $0x00000008, DI
-
-literals32:
-	VMOVDQU (SI)(DI*1), Y1
-	VPADDB  (R12)(DI*1), Y1, Y1
-	VMOVDQU Y1, (CX)(DI*1)
-	ADDQ    $0x20, DI
-	CMPQ    DI, DX
-	JB      literals32
-	JMP     literalsDone
-
-nearLiterals:
-	MOVL $0x00000008, DI
-
-literals8:
-	VMOVQ  (SI)(DI*1), X1
-	VMOVQ  (R12)(DI*1), X2
-	VPADDB X1, X2, X1
-	VMOVQ  X1, (CX)(DI*1)
-	ADDQ   $0x08, DI
-	CMPQ   DI, DX
-	JB     literals8
-	JMP    literalsDone
-
-longMatch:
-	CMPQ DI, $0x20
-	JB   pattern
-	MOVL $0x00000010, R11
-
-match32:
-	VMOVDQU (DX)(R11*1), Y1
-	VMOVDQU Y1, (CX)(R11*1)
-	ADDQ    $0x20, R11
-	CMPQ    R11, BX
-	JB      match32
-	JMP     matchDone
-
-pattern:
-	MOVQ    16(DX), R11
-	MOVQ    R11, 16(CX)
-	MOVQ    24(DX), DX
-	MOVQ    DX, 24(CX)
-	CMPL    BX, $0x20
-	JBE     matchDone
-	LEAQ    patternSteps<>+0(SB), DX
-	VMOVDQU (CX), Y1
-	MOVL    (DX)(DI*4), DX
-	MOVL    $0x00000000, R11
-
-pattern32:
-	VMOVDQU Y1, (CX)(R11*1)
-	ADDQ    DX, R11
-	CMPQ    R11, BX
-	JB      pattern32
-	JMP     matchDone
-
-noRoom:
-	MOVQ 32(SP), R9
-	MOVQ 40(SP), R10
-	JMP  done
-
-closeMatch:
-	MOVL $0x00000000, DI
-
-match1:
-	MOVBLZX (DX)(DI*1), R11
-	MOVB    R11, (CX)(DI*1)
-	ADDQ    $0x01, DI
-	CMPQ    DI, BX
-	JB      match1
-	ADDQ    BX, CX
-	DECQ    leviathanRun_commandsLeft+0(AX)
-	JMP     done
-
-// func leviathanPlain(run uintptr, took uintptr)
-// Requires: AVX, AVX2, CMOV
-TEXT ·leviathanPlain(SB), NOSPLIT, $48-16
-	MOVQ    run+0(FP), AX
-	MOVQ    leviathanRun_out+0(AX), CX
-	MOVQ    CX, (SP)
-	ADDQ    leviathanRun_pos+0(AX), CX
-	MOVQ    leviathanRun_out+0(AX), DX
-	MOVQ    leviathanRun_out+8(AX), BX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    -32(DX), DX
-	MOVQ    DX, 8(SP)
-	MOVQ    leviathanRun_literals+listSet_data+0(AX), SI
-	MOVQ    leviathanRun_distances+0(AX), DI
-	MOVQ    leviathanRun_lengths+0(AX), R8
-	MOVQ    leviathanRun_lengths+0(AX), DX
-	MOVQ    leviathanRun_lengths+8(AX), BX
-	LEAQ    (DX)(BX*4), R9
-	MOVQ    R9, 16(SP)
-	LEAQ    moveToFront<>+0(SB), DX
-	MOVQ    DX, 24(SP)
-	VMOVDQU leviathanRun_recent+0(AX), Y0
-	VMOVD   X0, DX
-
-command:
-	MOVQ    CX, R11
-	SUBQ    (SP), R11
-	ANDQ    leviathanRun_commands+listSet_mask+0(AX), R11
-	MOVQ    leviathanRun_commands+listSet_next+0(AX)(R11*8), R10
-	ADDQ    leviathanRun_commands+listSet_data+0(AX), R10
-	MOVBQZX (R10), R10
-	MOVL    R10, DX
-	SHRL    $0x03, DX
-	ANDL    $0x03, DX
-	MOVL    R10, BX
-	ANDL    $0x07, BX
-	ADDL    $0x02, BX
-	MOVQ    R8, 32(SP)
-	MOVQ    R9, 40(SP)
-	MOVL    (R8), R12
-	CMPL    DX, $0x03
-	CMOVLEQ R12, DX
-	LEAQ    4(R8), R12
-	CMOVQEQ R12, R8
-	MOVL    -4(R9), R12
-	ADDL    $0x06, R12
-	CMPL    BX, $0x09
-	CMOVLEQ R12, BX
-	LEAQ    -4(R9), R12
-	CMOVQEQ R12, R9
-	CMPQ    R8, R9
-	JA      noRoom
-	LEAQ    (CX)(DX*1), R12
-	ADDQ    BX, R12
-	CMPQ    R12, 8(SP)
-	JA      noRoom
-	INCQ    leviathanRun_commands+listSet_next+0(AX)(R11*8)
-	VMOVDQU (SI), X1
-	VMOVDQU X1, (CX)
-	CMPL    DX, $0x10
-	JA      longLiterals
-
-literalsDone:
-	ADDQ         DX, CX
-	ADDQ         DX, SI
-	VPBROADCASTD (DI), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	ANDL         $0x000000e0, R10
-	CMPL         R10, $0x000000e0
-	LEAQ         4(DI), DX
-	CMOVQEQ      DX, DI
-	ADDQ         24(SP), R10
-	VMOVDQU      (R10), Y1
-	VPERMD       Y0, Y1, Y0
-	VMOVD        X0, DX
-	MOVQ         CX, R10
-	SUBQ         DX, R10
-	CMPQ         R10, (SP)
-	JL           badDistance
-	CMPQ         DX, $0x08
-	JB           closeMatch
-	MOVQ         (R10), R11
-	MOVQ         R11, (CX)
-	MOVQ         8(R10), R11
-	MOVQ         R11, 8(CX)
-	CMPL         BX, $0x10
-	JA           longMatch
-
-matchDone:
-	ADDQ BX, CX
-	DECQ leviathanRun_commandsLeft+0(AX)
-	JNZ  command
-
-done:
-	VMOVDQU Y0, leviathanRun_recent+0(AX)
-	SUBQ    leviathanRun_literals+listSet_data+0(AX), SI
-	ADDQ    SI, leviathanRun_literals+listSet_next+0(AX)
-	MOVQ    DI, DX
-	SUBQ    leviathanRun_distances+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_distances+0(BX)
-	MOVQ    R8, DX
-	SUBQ    leviathanRun_lengths+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_lengths+0(BX)
-	MOVQ    16(SP), DX
-	SUBQ    R9, DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_backLengths+0(BX)
-	SUBQ    (SP), CX
-	MOVQ    CX, leviathanRun_pos+0(AX)
-	VZEROUPPER
-	RET
-
-badDistance:
-	MOVQ took+8(FP), DX
-	MOVB $0x01, progress_badDistance+0(DX)
-	JMP  done
-
-longLiterals:
-	MOVL $0x00000010, R11
-
-literals32:
-	VMOVDQU (SI)(R11*1), Y1
-	VMOVDQU Y1, (CX)(R11*1)
-	ADDQ    $0x20, R11
-	CMPQ    R11, DX
-	JB      literals32
-	JMP     literalsDone
-
-longMatch:
-	CMPQ DX, $0x20
-	JB   pattern
-	MOVL $0x00000010, DX
-
-match32:
-	VMOVDQU (R10)(DX*1), Y1
-	VMOVDQU Y1, (CX)(DX*1)
-	ADDQ    $0x20, DX
-	CMPQ    DX, BX
-	JB      match32
-	JMP     matchDone
-
-pattern:
-	MOVQ    16(R10), R11
-	MOVQ    R11, 16(CX)
-	MOVQ    24(R10), R10
-	MOVQ    R10, 24(CX)
-	CMPL    BX, $0x20
-	JBE     matchDone
-	LEAQ    patternSteps<>+0(SB), R10
-	VMOVDQU (CX), Y1
-	MOVL    (R10)(DX*4), R10
-	MOVL    $0x00000000, DX
-
-pattern32:
-	VMOVDQU Y1, (CX)(DX*1)
-	ADDQ    R10, DX
-	CMPQ    DX, BX
-	JB      pattern32
-	JMP     matchDone
-
-noRoom:
-	MOVQ 32(SP), R8
-	MOVQ 40(SP), R9
-	JMP  done
-
-closeMatch:
-	MOVL $0x00000000, DX
-
-match1:
-	MOVBLZX (R10)(DX*1), R11
-	MOVB    R11, (CX)(DX*1)
-	ADDQ    $0x01, DX
-	CMPQ    DX, BX
-	JB      match1
-	JMP     matchDone
-
-// func leviathanFirstApart(run uintptr, took uintptr)
-// Requires: AVX, AVX2, CMOV
-TEXT ·leviathanFirstApart(SB), NOSPLIT, $48-16
-	MOVQ    run+0(FP), AX
-	MOVQ    leviathanRun_out+0(AX), CX
-	MOVQ    CX, (SP)
-	ADDQ    leviathanRun_pos+0(AX), CX
-	MOVQ    leviathanRun_out+0(AX), DX
-	MOVQ    leviathanRun_out+8(AX), BX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    -32(DX), DX
-	MOVQ    DX, 8(SP)
-	MOVQ    leviathanRun_literals+listSet_data+0(AX), SI
-	MOVQ    leviathanRun_distances+0(AX), R8
-	MOVQ    leviathanRun_lengths+0(AX), R9
-	MOVQ    leviathanRun_lengths+0(AX), DX
-	MOVQ    leviathanRun_lengths+8(AX), BX
-	LEAQ    (DX)(BX*4), R10
-	MOVQ    R10, 16(SP)
-	LEAQ    moveToFront<>+0(SB), DX
-	MOVQ    DX, 24(SP)
-	VMOVDQU leviathanRun_recent+0(AX), Y0
-	VMOVD   X0, DI
-
-command:
+	CMPQ    leviathanRun_mode+0(AX), $0x01
+	JEQ     plain
+	JB      delta
+	CMPQ    leviathanRun_mode+0(AX), $0x04
+	JEQ     byPrevious
+	CMPQ    leviathanRun_mode+0(AX), $0x02
+	JEQ     firstApart
 	MOVQ    CX, R12
 	SUBQ    (SP), R12
-	ANDQ    leviathanRun_commands+listSet_mask+0(AX), R12
-	MOVQ    leviathanRun_commands+listSet_next+0(AX)(R12*8), R11
-	ADDQ    leviathanRun_commands+listSet_data+0(AX), R11
-	MOVBQZX (R11), R11
-	MOVL    R11, DX
-	SHRL    $0x03, DX
-	ANDL    $0x03, DX
-	MOVL    R11, BX
-	ANDL    $0x07, BX
-	ADDL    $0x02, BX
-	MOVQ    R9, 32(SP)
-	MOVQ    R10, 40(SP)
-	MOVL    (R9), R13
-	CMPL    DX, $0x03
-	CMOVLEQ R13, DX
-	LEAQ    4(R9), R13
-	CMOVQEQ R13, R9
-	MOVL    -4(R10), R13
-	ADDL    $0x06, R13
-	CMPL    BX, $0x09
-	CMOVLEQ R13, BX
-	LEAQ    -4(R10), R13
-	CMOVQEQ R13, R10
-	CMPQ    R9, R10
-	JA      noRoom
-	LEAQ    (CX)(DX*1), R13
-	ADDQ    BX, R13
-	CMPQ    R13, 8(SP)
-	JA      noRoom
-	INCQ    leviathanRun_commands+listSet_next+0(AX)(R12*8)
+	ANDQ    leviathanRun_literals+listSet_mask+0(AX), R12
+	TESTL   DX, DX
+	JZ      literalsPassed
+
+nextByOffset:
+	MOVQ    leviathanRun_literals+listSet_next+0(AX)(R12*8), R13
+	INCQ    leviathanRun_literals+listSet_next+0(AX)(R12*8)
+	MOVBQZX (SI)(R13*1), R13
+	MOVQ    CX, R14
+	SUBQ    DI, R14
+	ADDB    (R14), R13
+	INCQ    R12
+	ANDQ    leviathanRun_literals+listSet_mask+0(AX), R12
+	MOVB    R13, (CX)
+	INCQ    CX
+	DECL    DX
+	JNZ     nextByOffset
+	JMP     literalsPassed
+
+firstApart:
 	MOVQ    leviathanRun_literals+listSet_next+8(AX), R12
 	ADDQ    leviathanRun_literals+listSet_data+0(AX), R12
 	MOVBQZX (R12), R12
@@ -1510,18 +1011,22 @@ command:
 	ADDQ    R12, leviathanRun_literals+listSet_next+8(AX)
 	ADDQ    R12, CX
 	SUBQ    R12, DX
-	MOVQ    CX, R12
-	SUBQ    DI, R12
-	VMOVQ   (SI), X1
-	VMOVQ   (R12), X2
-	VPADDB  X1, X2, X1
-	VMOVQ   X1, (CX)
-	CMPL    DX, $0x08
-	JA      longLiterals
+
+delta:
+	MOVQ   CX, R12
+	SUBQ   DI, R12
+	VMOVQ  (SI), X1
+	VMOVQ  (R12), X2
+	VPADDB X1, X2, X1
+	VMOVQ  X1, (CX)
+	CMPL   DX, $0x08
+	JA     longLiterals
 
 literalsDone:
-	ADDQ         DX, CX
-	ADDQ         DX, SI
+	ADDQ DX, CX
+	ADDQ DX, SI
+
+literalsPassed:
 	VPBROADCASTD (R8), Y1
 	VPBLENDD     $0x80, Y1, Y0, Y0
 	ANDL         $0x000000e0, R11
@@ -1578,6 +1083,39 @@ badDistance:
 	MOVQ took+8(FP), DX
 	MOVB $0x01, progress_badDistance+0(DX)
 	JMP  done
+
+byPrevious:
+	MOVBQZX -1(CX), DI
+	SHRL    $0x04, DI
+	TESTL   DX, DX
+	JZ      literalsPassed
+
+nextByPrevious:
+	MOVQ    leviathanRun_literals+listSet_next+0(AX)(DI*8), R12
+	INCQ    leviathanRun_literals+listSet_next+0(AX)(DI*8)
+	MOVBQZX (SI)(R12*1), R12
+	MOVL    R12, DI
+	SHRL    $0x04, DI
+	MOVB    R12, (CX)
+	INCQ    CX
+	DECL    DX
+	JNZ     nextByPrevious
+	JMP     literalsPassed
+
+plain:
+	VMOVDQU (SI), X1
+	VMOVDQU X1, (CX)
+	CMPL    DX, $0x10
+	JBE     literalsDone
+	MOVL    $0x00000010, DI
+
+plain32:
+	VMOVDQU (SI)(DI*1), Y1
+	VMOVDQU Y1, (CX)(DI*1)
+	ADDQ    $0x20, DI
+	CMPQ    DI, DX
+	JB      plain32
+	JMP     literalsDone
 
 longLiterals:
 	CMPQ DI, $0x20
@@ -1605,370 +1143,6 @@ literals8:
 	CMPQ   DI, DX
 	JB     literals8
 	JMP    literalsDone
-
-longMatch:
-	CMPQ DI, $0x20
-	JB   pattern
-	MOVL $0x00000010, R11
-
-match32:
-	VMOVDQU (DX)(R11*1), Y1
-	VMOVDQU Y1, (CX)(R11*1)
-	ADDQ    $0x20, R11
-	CMPQ    R11, BX
-	JB      match32
-	JMP     matchDone
-
-pattern:
-	MOVQ    16(DX), R11
-	MOVQ    R11, 16(CX)
-	MOVQ    24(DX), DX
-	MOVQ    DX, 24(CX)
-	CMPL    BX, $0x20
-	JBE     matchDone
-	LEAQ    patternSteps<>+0(SB), DX
-	VMOVDQU (CX), Y1
-	MOVL    (DX)(DI*4), DX
-	MOVL    $0x00000000, R11
-
-pattern32:
-	VMOVDQU Y1, (CX)(R11*1)
-	ADDQ    DX, R11
-	CMPQ    R11, BX
-	JB      pattern32
-	JMP     matchDone
-
-noRoom:
-	MOVQ 32(SP), R9
-	MOVQ 40(SP), R10
-	JMP  done
-
-closeMatch:
-	MOVL $0x00000000, DI
-
-match1:
-	MOVBLZX (DX)(DI*1), R11
-	MOVB    R11, (CX)(DI*1)
-	ADDQ    $0x01, DI
-	CMPQ    DI, BX
-	JB      match1
-	ADDQ    BX, CX
-	DECQ    leviathanRun_commandsLeft+0(AX)
-	JMP     done
-
-// func leviathanByPrevious(run uintptr, took uintptr)
-// Requires: AVX, AVX2, CMOV
-TEXT ·leviathanByPrevious(SB), NOSPLIT, $48-16
-	MOVQ    run+0(FP), AX
-	MOVQ    leviathanRun_out+0(AX), CX
-	MOVQ    CX, (SP)
-	ADDQ    leviathanRun_pos+0(AX), CX
-	MOVQ    leviathanRun_out+0(AX), DX
-	MOVQ    leviathanRun_out+8(AX), BX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    -32(DX), DX
-	MOVQ    DX, 8(SP)
-	MOVQ    leviathanRun_literals+listSet_data+0(AX), SI
-	MOVQ    leviathanRun_distances+0(AX), DI
-	MOVQ    leviathanRun_lengths+0(AX), R8
-	MOVQ    leviathanRun_lengths+0(AX), DX
-	MOVQ    leviathanRun_lengths+8(AX), BX
-	LEAQ    (DX)(BX*4), R9
-	MOVQ    R9, 16(SP)
-	LEAQ    moveToFront<>+0(SB), DX
-	MOVQ    DX, 24(SP)
-	VMOVDQU leviathanRun_recent+0(AX), Y0
-	VMOVD   X0, DX
-
-command:
-	MOVQ    CX, R11
-	SUBQ    (SP), R11
-	ANDQ    leviathanRun_commands+listSet_mask+0(AX), R11
-	MOVQ    leviathanRun_commands+listSet_next+0(AX)(R11*8), R10
-	ADDQ    leviathanRun_commands+listSet_data+0(AX), R10
-	MOVBQZX (R10), R10
-	MOVL    R10, DX
-	SHRL    $0x03, DX
-	ANDL    $0x03, DX
-	MOVL    R10, BX
-	ANDL    $0x07, BX
-	ADDL    $0x02, BX
-	MOVQ    R8, 32(SP)
-	MOVQ    R9, 40(SP)
-	MOVL    (R8), R12
-	CMPL    DX, $0x03
-	CMOVLEQ R12, DX
-	LEAQ    4(R8), R12
-	CMOVQEQ R12, R8
-	MOVL    -4(R9), R12
-	ADDL    $0x06, R12
-	CMPL    BX, $0x09
-	CMOVLEQ R12, BX
-	LEAQ    -4(R9), R12
-	CMOVQEQ R12, R9
-	CMPQ    R8, R9
-	JA      noRoom
-	LEAQ    (CX)(DX*1), R12
-	ADDQ    BX, R12
-	CMPQ    R12, 8(SP)
-	JA      noRoom
-	INCQ    leviathanRun_commands+listSet_next+0(AX)(R11*8)
-	MOVBQZX -1(CX), R11
-	SHRL    $0x04, R11
-	TESTL   DX, DX
-	JZ      literalsDone
-
-literal:
-	MOVQ    leviathanRun_literals+listSet_next+0(AX)(R11*8), R12
-	INCQ    leviathanRun_literals+listSet_next+0(AX)(R11*8)
-	MOVBQZX (SI)(R12*1), R12
-	MOVL    R12, R11
-	SHRL    $0x04, R11
-	MOVB    R12, (CX)
-	INCQ    CX
-	DECL    DX
-	JNZ     literal
-
-literalsDone:
-	VPBROADCASTD (DI), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	ANDL         $0x000000e0, R10
-	CMPL         R10, $0x000000e0
-	LEAQ         4(DI), DX
-	CMOVQEQ      DX, DI
-	ADDQ         24(SP), R10
-	VMOVDQU      (R10), Y1
-	VPERMD       Y0, Y1, Y0
-	VMOVD        X0, DX
-	MOVQ         CX, R10
-	SUBQ         DX, R10
-	CMPQ         R10, (SP)
-	JL           badDistance
-	CMPQ         DX, $0x08
-	JB           closeMatch
-	MOVQ         (R10), R11
-	MOVQ         R11, (CX)
-	MOVQ         8(R10), R11
-	MOVQ         R11, 8(CX)
-	CMPL         BX, $0x10
-	JA           longMatch
-
-matchDone:
-	ADDQ BX, CX
-	DECQ leviathanRun_commandsLeft+0(AX)
-	JNZ  command
-
-done:
-	VMOVDQU Y0, leviathanRun_recent+0(AX)
-	SUBQ    leviathanRun_literals+listSet_data+0(AX), SI
-	ADDQ    SI, leviathanRun_literals+listSet_next+0(AX)
-	MOVQ    DI, DX
-	SUBQ    leviathanRun_distances+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_distances+0(BX)
-	MOVQ    R8, DX
-	SUBQ    leviathanRun_lengths+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_lengths+0(BX)
-	MOVQ    16(SP), DX
-	SUBQ    R9, DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_backLengths+0(BX)
-	SUBQ    (SP), CX
-	MOVQ    CX, leviathanRun_pos+0(AX)
-	VZEROUPPER
-	RET
-
-badDistance:
-	MOVQ took+8(FP), DX
-	MOVB $0x01, progress_badDistance+0(DX)
-	JMP  done
-
-longMatch:
-	CMPQ DX, $0x20
-	JB   pattern
-	MOVL $0x00000010, DX
-
-match32:
-	VMOVDQU (R10)(DX*1), Y1
-	VMOVDQU Y1, (CX)(DX*1)
-	ADDQ    $0x20, DX
-	CMPQ    DX, BX
-	JB      match32
-	JMP     matchDone
-
-pattern:
-	MOVQ    16(R10), R11
-	MOVQ    R11, 16(CX)
-	MOVQ    24(R10), R10
-	MOVQ    R10, 24(CX)
-	CMPL    BX, $0x20
-	JBE     matchDone
-	LEAQ    patternSteps<>+0(SB), R10
-	VMOVDQU (CX), Y1
-	MOVL    (R10)(DX*4), R10
-	MOVL    $0x00000000, DX
-
-pattern32:
-	VMOVDQU Y1, (CX)(DX*1)
-	ADDQ    R10, DX
-	CMPQ    DX, BX
-	JB      pattern32
-	JMP     matchDone
-
-noRoom:
-	MOVQ 32(SP), R8
-	MOVQ 40(SP), R9
-	JMP  done
-
-closeMatch:
-	MOVL $0x00000000, DX
-
-match1:
-	MOVBLZX (R10)(DX*1), R11
-	MOVB    R11, (CX)(DX*1)
-	ADDQ    $0x01, DX
-	CMPQ    DX, BX
-	JB      match1
-	JMP     matchDone
-
-// func leviathanByOffset(run uintptr, took uintptr)
-// Requires: AVX, AVX2, CMOV
-TEXT ·leviathanByOffset(SB), NOSPLIT, $48-16
-	MOVQ    run+0(FP), AX
-	MOVQ    leviathanRun_out+0(AX), CX
-	MOVQ    CX, (SP)
-	ADDQ    leviathanRun_pos+0(AX), CX
-	MOVQ    leviathanRun_out+0(AX), DX
-	MOVQ    leviathanRun_out+8(AX), BX
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    -32(DX), DX
-	MOVQ    DX, 8(SP)
-	MOVQ    leviathanRun_literals+listSet_data+0(AX), SI
-	MOVQ    leviathanRun_distances+0(AX), R8
-	MOVQ    leviathanRun_lengths+0(AX), R9
-	MOVQ    leviathanRun_lengths+0(AX), DX
-	MOVQ    leviathanRun_lengths+8(AX), BX
-	LEAQ    (DX)(BX*4), R10
-	MOVQ    R10, 16(SP)
-	LEAQ    moveToFront<>+0(SB), DX
-	MOVQ    DX, 24(SP)
-	VMOVDQU leviathanRun_recent+0(AX), Y0
-	VMOVD   X0, DI
-
-command:
-	MOVQ    CX, R12
-	SUBQ    (SP), R12
-	ANDQ    leviathanRun_commands+listSet_mask+0(AX), R12
-	MOVQ    leviathanRun_commands+listSet_next+0(AX)(R12*8), R11
-	ADDQ    leviathanRun_commands+listSet_data+0(AX), R11
-	MOVBQZX (R11), R11
-	MOVL    R11, DX
-	SHRL    $0x03, DX
-	ANDL    $0x03, DX
-	MOVL    R11, BX
-	ANDL    $0x07, BX
-	ADDL    $0x02, BX
-	MOVQ    R9, 32(SP)
-	MOVQ    R10, 40(SP)
-	MOVL    (R9), R13
-	CMPL    DX, $0x03
-	CMOVLEQ R13, DX
-	LEAQ    4(R9), R13
-	CMOVQEQ R13, R9
-	MOVL    -4(R10), R13
-	ADDL    $0x06, R13
-	CMPL    BX, $0x09
-	CMOVLEQ R13, BX
-	LEAQ    -4(R10), R13
-	CMOVQEQ R13, R10
-	CMPQ    R9, R10
-	JA      noRoom
-	LEAQ    (CX)(DX*1), R13
-	ADDQ    BX, R13
-	CMPQ    R13, 8(SP)
-	JA      noRoom
-	INCQ    leviathanRun_commands+listSet_next+0(AX)(R12*8)
-	MOVQ    CX, R12
-	SUBQ    (SP), R12
-	ANDQ    leviathanRun_literals+listSet_mask+0(AX), R12
-	TESTL   DX, DX
-	JZ      literalsDone
-
-literal:
-	MOVQ    leviathanRun_literals+listSet_next+0(AX)(R12*8), R13
-	INCQ    leviathanRun_literals+listSet_next+0(AX)(R12*8)
-	MOVBQZX (SI)(R13*1), R13
-	MOVQ    CX, R14
-	SUBQ    DI, R14
-	ADDB    (R14), R13
-	INCQ    R12
-	ANDQ    leviathanRun_literals+listSet_mask+0(AX), R12
-	MOVB    R13, (CX)
-	INCQ    CX
-	DECL    DX
-	JNZ     literal
-
-literalsDone:
-	VPBROADCASTD (R8), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	ANDL         $0x000000e0, R11
-	CMPL         R11, $0x000000e0
-	LEAQ         4(R8), DX
-	CMOVQEQ      DX, R8
-	ADDQ         24(SP), R11
-	VMOVDQU      (R11), Y1
-	VPERMD       Y0, Y1, Y0
-	VMOVD        X0, DI
-	MOVQ         CX, DX
-	SUBQ         DI, DX
-	CMPQ         DX, (SP)
-	JL           badDistance
-	CMPQ         DI, $0x08
-	JB           closeMatch
-	MOVQ         (DX), R11
-	MOVQ         R11, (CX)
-	MOVQ         8(DX), R11
-	MOVQ         R11, 8(CX)
-	CMPL         BX, $0x10
-	JA           longMatch
-
-matchDone:
-	ADDQ BX, CX
-	DECQ leviathanRun_commandsLeft+0(AX)
-	JNZ  command
-
-done:
-	VMOVDQU Y0, leviathanRun_recent+0(AX)
-	SUBQ    leviathanRun_literals+listSet_data+0(AX), SI
-	ADDQ    SI, leviathanRun_literals+listSet_next+0(AX)
-	MOVQ    R8, DX
-	SUBQ    leviathanRun_distances+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_distances+0(BX)
-	MOVQ    R9, DX
-	SUBQ    leviathanRun_lengths+0(AX), DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_lengths+0(BX)
-	MOVQ    16(SP), DX
-	SUBQ    R10, DX
-	SHRQ    $0x02, DX
-	MOVQ    took+8(FP), BX
-	MOVQ    DX, progress_backLengths+0(BX)
-	SUBQ    (SP), CX
-	MOVQ    CX, leviathanRun_pos+0(AX)
-	VZEROUPPER
-	RET
-
-badDistance:
-	MOVQ took+8(FP), DX
-	MOVB $0x01, progress_badDistance+0(DX)
-	JMP  done
 
 longMatch:
 	CMPQ DI, $0x20
@@ -2016,4 +1190,10 @@ match1:
 	ADDQ    $0x01, R11
 	CMPQ    R11, BX
 	JB      match1
-	JMP     matchDone
+	CMPQ    leviathanRun_mode+0(AX), $0x01
+	JEQ     matchDone
+	CMPQ    leviathanRun_mode+0(AX), $0x04
+	JEQ     matchDone
+	ADDQ    BX, CX
+	DECQ    leviathanRun_commandsLeft+0(AX)
+	JMP     done

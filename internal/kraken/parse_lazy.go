@@ -47,7 +47,7 @@ func (p *lazyParser) reset(src []byte, start int, level Level) {
 	clear(p.short)
 	clear(p.long)
 	for pos := 0; pos+8 <= start; pos += stride {
-		p.push(p.long, load64(src, pos), pos)
+		p.insert(src, pos)
 	}
 }
 
@@ -56,7 +56,7 @@ func (p *lazyParser) reset(src []byte, start int, level Level) {
 func (p *lazyParser) push(table []uint64, key uint64, pos int) uint64 {
 	hash := key * hashPrime
 	bucket := &table[hash>>(p.shift&63)]
-	tag, earlier := hash>>16&(1<<32-1)&^positionMask, *bucket
+	tag, earlier := hashTag(hash), *bucket
 	*bucket = earlier<<32 | tag | uint64(pos)
 	return earlier ^ tag ^ tag<<32
 }
@@ -78,8 +78,7 @@ func (p *lazyParser) parse(sequences []sequence, src []byte, pos int) []sequence
 	for pos < limit {
 		best := p.find(src, pos, pos-done)
 		if best.score <= 0 {
-			// Hurry through data that does not repeat.
-			pos += 1 + (pos-done)>>skipShift
+			pos = p.skip(src, pos, done, skipShift)
 			continue
 		}
 		searched := pos
@@ -110,6 +109,30 @@ func (p *lazyParser) parse(sequences []sequence, src []byte, pos int) []sequence
 	}
 	return sequences
 }
+
+// skip returns the next position after pos that may have a match. It uses the
+// short table only, and takes longer steps the more literals there are since done.
+func (p *lazyParser) skip(src []byte, pos, done int, skipShift uint) int {
+	table, shift := p.short, p.shift&63
+	first, second, third := int(p.recent[0]), int(p.recent[1]), int(p.recent[2])
+	for {
+		if pos += 1 + (pos-done)>>(skipShift&63); pos >= len(src)-matchStartMargin {
+			return pos
+		}
+		word := load32(src, pos)
+		hash := uint64(word) << 32 * hashPrime
+		bucket, tag := &table[hash>>shift], hashTag(hash)
+		earlier := *bucket ^ tag ^ tag<<32
+		recent := min(uint16(word^load32(src, pos-first)), uint16(word^load32(src, pos-second)), uint16(word^load32(src, pos-third)))
+		if recent == 0 || min(uint32(earlier), uint32(earlier>>32)) <= positionMask {
+			return pos
+		}
+		*bucket = *bucket<<32 | tag | uint64(pos)
+	}
+}
+
+// hashTag returns the bits of a hash that an entry keeps.
+func hashTag(hash uint64) uint64 { return hash >> 16 & (1<<32 - 1) &^ positionMask }
 
 // find enters pos in the tables and returns its best match.
 func (p *lazyParser) find(src []byte, pos, literals int) (best candidate) {

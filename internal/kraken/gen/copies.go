@@ -41,7 +41,7 @@ type commandLoop struct {
 	literal            reg.GPVirtual // the next one; with several lists, their start
 	count, length      reg.GPVirtual // of a command's literals and match
 	start, limit       operand.Mem   // of the output
-	rarePaths          []func()      // kept out of line
+	sidePaths          []func()      // kept out of line
 }
 
 func (a *asm) commandLoop(out, pos operand.Mem) *commandLoop {
@@ -52,8 +52,8 @@ func (a *asm) commandLoop(out, pos operand.Mem) *commandLoop {
 	return l
 }
 
-func (l *commandLoop) rarely(label string, path func()) {
-	l.rarePaths = append(l.rarePaths, func() { l.Label(label); path() })
+func (l *commandLoop) aside(label string, path func()) {
+	l.sidePaths = append(l.sidePaths, func() { l.Label(label); path() })
 }
 
 // takeLength replaces value, if it is escape, with the entry at list plus bias,
@@ -105,21 +105,13 @@ func (l *commandLoop) move8(from reg.Register, offset int) {
 	l.MOVQ(l.load(at(from, offset)), at(l.out, offset))
 }
 
-func (l *commandLoop) passLiterals() {
-	l.Label("literalsDone")
-	l.ADDQ(l.count, l.out)
-	l.ADDQ(l.count, l.literal)
-}
-
+// plainLiterals ends by joining deltaLiterals.
 func (l *commandLoop) plainLiterals() {
 	l.move(at(l.literal, 0), at(l.out, 0), l.XMM())
 	l.CMPL(l.count.As32(), imm(16))
-	l.JA(to("longLiterals"))
-	l.passLiterals()
-	l.rarely("longLiterals", func() {
-		l.repeat("literals32", 16, imm(32), l.count, "literalsDone", func(i reg.Register) {
-			l.move(indexed(l.literal, i, 1), indexed(l.out, i, 1), l.YMM())
-		})
+	l.JBE(to("literalsDone"))
+	l.repeat("plain32", 16, imm(32), l.count, "literalsDone", func(i reg.Register) {
+		l.move(indexed(l.literal, i, 1), indexed(l.out, i, 1), l.YMM())
 	})
 }
 
@@ -136,8 +128,10 @@ func (l *commandLoop) deltaLiterals() {
 	add8(at(l.literal, 0), at(from, 0), at(l.out, 0))
 	l.CMPL(l.count.As32(), imm(8))
 	l.JA(to("longLiterals"))
-	l.passLiterals()
-	l.rarely("longLiterals", func() {
+	l.Label("literalsDone")
+	l.ADDQ(l.count, l.out)
+	l.ADDQ(l.count, l.literal)
+	l.aside("longLiterals", func() {
 		l.CMPQ(l.distance, imm(32))
 		l.JB(to("nearLiterals"))
 		l.repeat("literals32", 8, imm(32), l.count, "literalsDone", func(i reg.Register) {
@@ -169,7 +163,7 @@ func (l *commandLoop) match(from reg.Register) {
 	l.JA(to("longMatch"))
 	l.Label("matchDone")
 	l.ADDQ(l.length, l.out)
-	l.rarely("longMatch", func() {
+	l.aside("longMatch", func() {
 		l.CMPQ(l.distance, imm(32))
 		l.JB(to("pattern"))
 		l.repeat("match32", 16, imm(32), l.length, "matchDone", func(i reg.Register) {
@@ -201,7 +195,7 @@ func (l *commandLoop) report(name string, now, start operand.Op, sizeShift uint6
 	l.MOVQ(n, field(l.param("took"), "progress_"+name))
 }
 
-// finish stores the position, returns, and adds the rare paths.
+// finish stores the position, returns, and adds the side paths.
 func (l *commandLoop) finish(pos operand.Mem) {
 	l.SUBQ(l.start, l.out)
 	l.MOVQ(l.out, pos)
@@ -210,7 +204,7 @@ func (l *commandLoop) finish(pos operand.Mem) {
 	l.Label("badDistance")
 	l.MOVB(imm(1), field(l.param("took"), "progress_badDistance"))
 	l.JMP(to("done"))
-	for _, path := range l.rarePaths {
+	for _, path := range l.sidePaths {
 		path()
 	}
 }

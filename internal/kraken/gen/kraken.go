@@ -2,9 +2,9 @@ package main
 
 import "github.com/mmcloughlin/avo/reg"
 
-// kraken runs the commands of a krakenRun, of which there is at least one.
-func (a *asm) kraken(name string, literals func(*commandLoop)) {
-	a.function(name, "run, took")
+// krakenCommands runs the commands of a krakenRun, of which there is at least one.
+func (a *asm) krakenCommands() {
+	a.function("krakenCommands", "run, took")
 	run := a.param("run")
 	l := a.commandLoop(field(run, "krakenRun_window+window_out"), field(run, "krakenRun_window+window_pos"))
 	commandsEnd := a.spill(a.sliceEnd(field(run, "krakenRun_commands"), 1))
@@ -17,6 +17,9 @@ func (a *asm) kraken(name string, literals func(*commandLoop)) {
 		recent[i] = a.load(field(run, "krakenRun_recent").Offset(8 * i))
 	}
 	l.distance = recent[0]
+	mode := a.GP64()
+	a.MOVBQZX(field(run, "krakenRun_window+window_delta"), mode)
+	delta := a.spill(mode)
 
 	a.Label("command")
 	command := a.GP32()
@@ -31,13 +34,16 @@ func (a *asm) kraken(name string, literals func(*commandLoop)) {
 	l.takeLength(l.count, lengths, 3, 0, 4)
 	l.takeLength(l.length, lengths, 17, 14, 4)
 	l.checkRoom("noRoom")
-	literals(l)
+	a.CMPB(delta, imm(0))
+	a.JEQ(to("plain"))
+	l.deltaLiterals()
+	l.aside("plain", l.plainLiterals)
 	a.pickDistance(command, recent, distances)
 	l.match(l.checkedSource())
 	a.INCQ(commands)
 	a.CMPQ(commands, commandsEnd)
 	a.JB(to("command"))
-	l.rarely("noRoom", func() {
+	l.aside("noRoom", func() {
 		a.MOVQ(lengthsBefore, lengths)
 		a.JMP(to("done"))
 	})

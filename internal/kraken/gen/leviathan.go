@@ -5,10 +5,10 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// leviathan runs the commands of a leviathanRun, of which there is at least
-// one. Where literals needs a distance of 8, it stops after a closer match.
-func (a *asm) leviathan(name string, literals func(*commandLoop), needsDistance8 bool) {
-	a.function(name, "run, took")
+// leviathanCommands runs the commands of a leviathanRun, of which there is at
+// least one. It stops after a match too close for deltaLiterals to follow.
+func (a *asm) leviathanCommands() {
+	a.function("leviathanCommands", "run, took")
 	run := a.param("run")
 	of := func(name string) operand.Mem { return field(run, "leviathanRun_"+name) }
 	l := a.commandLoop(of("out"), of("pos"))
@@ -41,7 +41,7 @@ func (a *asm) leviathan(name string, literals func(*commandLoop), needsDistance8
 	a.JA(to("noRoom"))
 	l.checkRoom("noRoom")
 	a.INCQ(next)
-	literals(l)
+	l.leviathanLiterals()
 
 	// The last lane takes the next new distance, in case the command picks it.
 	other := a.YMM()
@@ -61,12 +61,12 @@ func (a *asm) leviathan(name string, literals func(*commandLoop), needsDistance8
 	l.match(from)
 	a.DECQ(of("commandsLeft"))
 	a.JNZ(to("command"))
-	l.rarely("noRoom", func() {
+	l.aside("noRoom", func() {
 		a.MOVQ(frontBefore, front)
 		a.MOVQ(backBefore, back)
 		a.JMP(to("done"))
 	})
-	l.rarely("closeMatch", func() { l.closeMatch(from, needsDistance8) })
+	l.aside("closeMatch", func() { l.closeMatch(from) })
 
 	a.Label("done")
 	a.VMOVDQU(recent, of("recent"))
@@ -85,31 +85,54 @@ func (l *commandLoop) position() reg.GPVirtual {
 	return pos
 }
 
+// The modes of literals that need naming here.
+const (
+	modePlain      = 1
+	modeFirstApart = 2
+	modeByPrevious = 4
+)
+
+func (l *commandLoop) ifMode(mode uint64, label string) {
+	l.CMPQ(field(l.run, "leviathanRun_mode"), imm(mode))
+	l.JEQ(to(label))
+}
+
+func (l *commandLoop) leviathanLiterals() {
+	l.ifMode(modePlain, "plain")
+	l.JB(to("delta"))
+	l.ifMode(modeByPrevious, "byPrevious")
+	l.ifMode(modeFirstApart, "firstApart")
+	l.literalsByOffset()
+	l.aside("byPrevious", l.literalsByPrevious)
+	l.aside("plain", l.plainLiterals)
+	l.Label("firstApart")
+	l.firstLiteral()
+	l.Label("delta")
+	l.deltaLiterals()
+	l.Label("literalsPassed")
+}
+
 // closeMatch copies byte by byte.
-func (l *commandLoop) closeMatch(from reg.Register, thenStop bool) {
-	then := "matchDone"
-	if thenStop {
-		then = "stop"
-	}
-	l.repeat("match1", 0, imm(1), l.length, then, func(i reg.Register) {
+func (l *commandLoop) closeMatch(from reg.Register) {
+	l.repeat("match1", 0, imm(1), l.length, "closeMatchDone", func(i reg.Register) {
 		value := l.GP32()
 		l.MOVBLZX(indexed(from, i, 1), value)
 		l.MOVB(value.As8(), indexed(l.out, i, 1))
 	})
-	if thenStop {
-		l.Label("stop")
-		l.ADDQ(l.length, l.out)
-		l.DECQ(field(l.run, "leviathanRun_commandsLeft"))
-		l.JMP(to("done"))
-	}
+	l.Label("closeMatchDone")
+	l.ifMode(modePlain, "matchDone")
+	l.ifMode(modeByPrevious, "matchDone")
+	l.ADDQ(l.length, l.out)
+	l.DECQ(field(l.run, "leviathanRun_commandsLeft"))
+	l.JMP(to("done"))
 }
 
 func (l *commandLoop) nextLiterals() operand.Mem {
 	return field(l.run, "leviathanRun_literals+listSet_next")
 }
 
-// firstApartLiterals always writes a first literal, but moves past it only if there is one.
-func (l *commandLoop) firstApartLiterals() {
+// firstLiteral always writes a first literal, but moves past it only if there is one.
+func (l *commandLoop) firstLiteral() {
 	next := l.nextLiterals().Offset(8)
 	value := l.load(next)
 	l.ADDQ(field(l.run, "leviathanRun_literals+listSet_data"), value)
@@ -122,15 +145,14 @@ func (l *commandLoop) firstApartLiterals() {
 	l.ADDQ(value, next)
 	l.ADDQ(value, l.out)
 	l.SUBQ(value, l.count)
-	l.deltaLiterals()
 }
 
 // eachLiteral writes the literals one by one. list names the list of the first;
 // step gets each one, and completes it and names the next list.
-func (l *commandLoop) eachLiteral(list reg.GPVirtual, step func(value reg.GPVirtual)) {
+func (l *commandLoop) eachLiteral(label string, list reg.GPVirtual, step func(value reg.GPVirtual)) {
 	l.TESTL(l.count.As32(), l.count.As32())
-	l.JZ(to("literalsDone"))
-	l.Label("literal")
+	l.JZ(to("literalsPassed"))
+	l.Label(label)
 	next := l.nextLiterals().Idx(list, 8)
 	value := l.load(next)
 	l.INCQ(next)
@@ -139,15 +161,15 @@ func (l *commandLoop) eachLiteral(list reg.GPVirtual, step func(value reg.GPVirt
 	l.MOVB(value.As8(), at(l.out, 0))
 	l.INCQ(l.out)
 	l.DECL(l.count.As32())
-	l.JNZ(to("literal"))
-	l.Label("literalsDone")
+	l.JNZ(to(label))
+	l.JMP(to("literalsPassed"))
 }
 
 func (l *commandLoop) literalsByPrevious() {
 	list := l.GP64()
 	l.MOVBQZX(at(l.out, -1), list)
 	l.SHRL(imm(4), list.As32())
-	l.eachLiteral(list, func(value reg.GPVirtual) {
+	l.eachLiteral("nextByPrevious", list, func(value reg.GPVirtual) {
 		l.MOVL(value.As32(), list.As32())
 		l.SHRL(imm(4), list.As32())
 	})
@@ -156,7 +178,7 @@ func (l *commandLoop) literalsByPrevious() {
 func (l *commandLoop) literalsByOffset() {
 	mask, list := field(l.run, "leviathanRun_literals+listSet_mask"), l.position()
 	l.ANDQ(mask, list)
-	l.eachLiteral(list, func(value reg.GPVirtual) {
+	l.eachLiteral("nextByOffset", list, func(value reg.GPVirtual) {
 		l.ADDB(at(l.source(), 0), value.As8())
 		l.INCQ(list)
 		l.ANDQ(mask, list)

@@ -35,13 +35,8 @@ func generate() ([]byte, error) {
 	a.huffman("huffman6", "first", "second")
 	a.tans()
 	a.distancePairs()
-	a.kraken("krakenDelta", (*commandLoop).deltaLiterals)
-	a.kraken("krakenPlain", (*commandLoop).plainLiterals)
-	a.leviathan("leviathanDelta", (*commandLoop).deltaLiterals, true)
-	a.leviathan("leviathanPlain", (*commandLoop).plainLiterals, false)
-	a.leviathan("leviathanFirstApart", (*commandLoop).firstApartLiterals, true)
-	a.leviathan("leviathanByPrevious", (*commandLoop).literalsByPrevious, false)
-	a.leviathan("leviathanByOffset", (*commandLoop).literalsByOffset, false)
+	a.krakenCommands()
+	a.leviathanCommands()
 
 	file, err := a.Result()
 	if err != nil {
