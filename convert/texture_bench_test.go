@@ -2,6 +2,7 @@ package convert_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -55,7 +56,7 @@ func servePNG(b *testing.B, resource, piece []byte) {
 	for at := int64(0); err == nil; at += int64(len(piece)) {
 		_, err = content.ReadAt(piece, at)
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		b.Fatal(err)
 	}
 }

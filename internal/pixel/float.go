@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"xfmount/internal/bcn"
+	"xfmount/internal/half"
 )
 
 // toLinear is the sRGB curve, from 0 to 1.
@@ -40,20 +41,11 @@ func scaled(v, top float32) uint16 {
 	return 0
 }
 
-func halfToFloat(h uint16) float32 {
-	const rebias = 0x1p112 // between the exponents of the two types; it normalises subnormals too
-	sign, rest := uint32(h&0x8000)<<16, uint32(h&0x7fff)<<13
-	if h&0x7c00 == 0x7c00 {
-		return math.Float32frombits(sign | rest | 0x7f800000)
-	}
-	return math.Float32frombits(sign|rest) * rebias
-}
-
 func halfFloats(channels int) func([]byte) [4]float32 {
 	return func(src []byte) [4]float32 {
 		v := [4]float32{3: 1}
 		for c := range channels {
-			v[c] = halfToFloat(le.Uint16(src[2*c:]))
+			v[c] = half.Float32(le.Uint16(src[2*c:]))
 		}
 		return v
 	}

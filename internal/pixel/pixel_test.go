@@ -154,6 +154,17 @@ func TestChannelsThatAreNotStored(t *testing.T) {
 	}
 }
 
+func TestHolesCanBeCutWhereThereAreSome(t *testing.T) {
+	c, picture := Chain{Format: BC1Alpha, Width: 8, Height: 4, Mips: 1}, NewImage(rgba, 8, 4)
+	fill(picture, image.Rect(0, 0, 7, 4), 255, 255, 255, 255)
+	data := c.Encode(picture, Linear)
+	c.Format = BC1
+	fill(picture, image.Rect(0, 0, 1, 1), 255, 255, 255, 0)
+	if data = c.Update(data, Edit{Picture: picture}).Data; data == nil || c.Surface(data, 0).Image().Rows[0][3] != 0 {
+		t.Error("the texel is still opaque")
+	}
+}
+
 func TestSixteenBitsSurviveAnEightBitEditor(t *testing.T) {
 	c := Chain{Format: RGBA16, Width: 8, Height: 8, Mips: 1}
 	data := randomData(c, 6)

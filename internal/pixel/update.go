@@ -155,13 +155,14 @@ func (l *level) next(s Surface, meaning Meaning) *level {
 // blockEncoder is scratch memory for encoding one block at a time.
 type blockEncoder struct {
 	*codec
+	holes       bool
 	wanted, got bcn.Block
 	decoded     Image
 	encoded     []byte
 }
 
 func newBlockEncoder(f Format) *blockEncoder {
-	return &blockEncoder{codec: &codecs[f], decoded: NewImage(f.Layout(), 4, 4), encoded: make([]byte, f.UnitBytes())}
+	return &blockEncoder{codec: &codecs[f], holes: f == BC1Alpha, decoded: NewImage(f.Layout(), 4, 4), encoded: make([]byte, f.UnitBytes())}
 }
 
 // encode encodes the block at column x of up to four rows.
@@ -174,7 +175,8 @@ func (b *blockEncoder) encode(rows Image, x int) []byte {
 // replace overwrites a stored block with that of the rows, if that comes nearer to them.
 func (b *blockEncoder) replace(stored []byte, rows Image, x int) bool {
 	encoded := b.encode(rows, x)
-	if bytes.Equal(encoded, stored) || b.errorOf(encoded) >= b.errorOf(stored) {
+	// A hole loses its colour, which must not count against making one.
+	if bytes.Equal(encoded, stored) || !b.holes && b.errorOf(encoded) >= b.errorOf(stored) {
 		return false
 	}
 	copy(stored, encoded)

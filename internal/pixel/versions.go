@@ -22,6 +22,9 @@ func Trace(picture Image, current Surface, served iter.Seq[Surface]) Origin {
 		origin Origin
 		least  int
 	)
+	if picture.Layout == grey && current.Format.Layout() != grey {
+		picture = picture.In(rgba) // or only red would be compared
+	}
 	for version := range served {
 		if version.Width != picture.Width() || version.Height != picture.Height() {
 			if origin.Base == nil {
