@@ -39,6 +39,7 @@ type importer struct {
 	types    map[string]*cr2w.Type
 	classes  map[string]*schema.Class
 	defaults map[defaultKey]*cr2w.Value
+	leaves   leafCache
 	// quiet is above 0 while values are made that the user did not write.
 	quiet    int
 	warnings []string

@@ -20,9 +20,9 @@ const none = "None"
 func (b *builder) leaf(n node, t *cr2w.Type) *cr2w.Value {
 	switch t.Kind {
 	case cr2w.KindBool, cr2w.KindInt, cr2w.KindUint:
-		return t.Number(b.integer(n, t))
+		return b.leaves.number(t, b.integer(n, t))
 	case cr2w.KindFloat:
-		return t.Number(b.float(n, t))
+		return b.leaves.number(t, b.float(n, t))
 	case cr2w.KindString:
 		if n.Kind() != jsontree.Null {
 			b.expect(n, jsontree.String, "a string")
@@ -39,7 +39,7 @@ func (b *builder) leaf(n node, t *cr2w.Type) *cr2w.Value {
 	}
 	text, hash := b.name(n, t.Kind)
 	if text != "" || hash == 0 {
-		return t.Text(text)
+		return b.leaves.text(t, text)
 	}
 	return t.Hash(hash)
 }
@@ -248,7 +248,7 @@ func (b *builder) enum(n node, t *cr2w.Type) *cr2w.Value {
 		return b.failf(n, "this is %s, and must name a member of %.100s%s", n.Kind(), t.Name, hint(text, memberNames(e)))
 	}
 	if e != nil && !e.Bitfield || e == nil && text != "0" && !strings.Contains(text, ",") && !b.stored().bitfields[t.Name] {
-		return t.Text(b.enumMember(n, t, e, text).Name)
+		return b.leaves.text(t, b.enumMember(n, t, e, text).Name)
 	}
 	var members []schema.Member
 	for name := range strings.SplitSeq(text, ",") {

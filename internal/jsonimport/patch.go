@@ -230,7 +230,8 @@ func (b *builder) member(at place, key string, n node, stored *cr2w.Value) (stri
 	case t.Kind == cr2w.KindVariant || t.Kind == cr2w.KindParameter:
 		return key, b.value(n, stored.Type(), "")
 	}
-	f := b.property(b.ownerOf(t.Name, at.exported), n, stored)
+	o := b.ownerOf(t.Name, at.exported)
+	f := b.property(&o, n, stored)
 	return f.name, f.value
 }
 

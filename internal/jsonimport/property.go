@@ -31,11 +31,11 @@ func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
 		if key == "$type" || key == "$className" || o.view.shows(key) {
 			continue
 		}
-		if f := b.property(o, member, nil); f.value != nil {
+		if f := b.property(&o, member, nil); f.value != nil {
 			b.fields = append(b.fields, f)
 		}
 	}
-	b.addAlwaysWritten(o, first)
+	b.addAlwaysWritten(&o, first)
 	fields := b.fields[first:]
 	slices.SortStableFunc(fields, func(x, y builtField) int { return x.rank - y.rank })
 	for _, f := range fields {
@@ -49,7 +49,7 @@ func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
 }
 
 // addAlwaysWritten supplies the defaults of keys that were left out, where a missing property would not mean that.
-func (b *builder) addAlwaysWritten(o owner, first int) {
+func (b *builder) addAlwaysWritten(o *owner, first int) {
 	if o.class == nil || len(b.fields)-first >= len(o.class.Properties) || !o.alwaysWrites(o.class.Properties[0]) {
 		return
 	}
@@ -73,6 +73,8 @@ type owner struct {
 	// bare is set for the classes that a package stores as all their fields, without names.
 	bare bool
 	view *view
+	// next is the rank of the property that follows the last one read, in the usual order of keys.
+	next int
 }
 
 func (b *builder) ownerOf(class string, exported bool) owner {
@@ -84,9 +86,17 @@ func (b *builder) ownerOf(class string, exported bool) owner {
 	return o
 }
 
-func (o owner) alwaysWrites(p *schema.Property) bool { return o.bare || p.AlwaysWritten }
+func (o *owner) property(key string) *schema.Property {
+	if o.class == nil || o.next == len(o.class.Sorted) || o.class.Sorted[o.next].Name != key {
+		return o.class.Property(key)
+	}
+	o.next++
+	return o.class.Sorted[o.next-1]
+}
 
-func (o owner) appendixField(key string) *cr2w.Field {
+func (o *owner) alwaysWrites(p *schema.Property) bool { return o.bare || p.AlwaysWritten }
+
+func (o *owner) appendixField(key string) *cr2w.Field {
 	for i, f := range o.appendix {
 		if f.Name == key || o.name == "physicsMaterialLibraryResource" && key == fmt.Sprint("unk", i+1) {
 			return &o.appendix[i]
@@ -97,9 +107,9 @@ func (o owner) appendixField(key string) *cr2w.Field {
 
 // property makes one property, whose value is nil if it is to be omitted.
 // If the property is stored already, that is the value to be replaced.
-func (b *builder) property(o owner, member node, stored *cr2w.Value) builtField {
+func (b *builder) property(o *owner, member node, stored *cr2w.Value) builtField {
 	key := member.Key()
-	p := o.class.Property(key)
+	p := o.property(key)
 	f := builtField{name: key, rank: maxProperties}
 	if field := o.appendixField(key); field != nil {
 		if f.name = field.Name; member.Kind() != jsontree.Null {
@@ -130,18 +140,20 @@ func (b *builder) property(o owner, member node, stored *cr2w.Value) builtField 
 	return f
 }
 
-// propertyType prefers what the resource itself stores, since mods outlive schemas.
+// propertyType weighs the schema against what the resource stores, since mods outlive schemas.
 // It returns nil for a property that is null, or else has failed.
-func (b *builder) propertyType(o owner, p *schema.Property, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
+func (b *builder) propertyType(o *owner, p *schema.Property, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
 	key := member.Key()
-	used := stored.Type()
-	if stored == nil {
-		used = b.stored().properties[propertyKey{o.name, key}]
-	}
 	switch {
 	case wrapped != "":
 		return b.typeOf(wrapped)
-	case used != nil && (p == nil || p.Type == used.Name || o.class.Source == schema.Dump || suits(member, used)):
+	case stored != nil && (p == nil || p.Type == stored.Type().Name || suits(member, stored.Type())):
+		return stored.Type()
+	case p != nil && o.class.Source != schema.Dump && suits(member, b.typeOf(p.Type)):
+		return b.typeOf(p.Type)
+	}
+	switch used := b.stored().properties[propertyKey{o.name, key}]; {
+	case used != nil && (p == nil || suits(member, used)):
 		return used
 	case p != nil:
 		return b.typeOf(p.Type)
@@ -169,13 +181,13 @@ func suits(n node, t *cr2w.Type) bool {
 	case jsontree.Bool, jsontree.Number:
 		return isNumber
 	case jsontree.String:
-		return !isNumber || isInteger(n.Text())
+		return !isNumber || t.Kind == cr2w.KindFloat || isInteger(n.Text())
 	}
 	return !isNumber
 }
 
 // ignore passes over a property that JSON shows but nothing stores.
-func (b *builder) ignore(o owner, p *schema.Property, member node) {
+func (b *builder) ignore(o *owner, p *schema.Property, member node) {
 	isCopy := o.name == "worldStreamingSector" || strings.HasPrefix(o.name, "animAnimationBuffer")
 	if b.existing != nil || !isCopy && member.Kind() != jsontree.Null && !b.isDefault(member, p) {
 		b.ignored = member

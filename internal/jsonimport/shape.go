@@ -1,6 +1,10 @@
 package jsonimport
 
-import "xfmount/internal/jsontree"
+import (
+	"strings"
+
+	"xfmount/internal/jsontree"
+)
 
 // shape is what a value is once the wrappers that JSON puts around it are taken
 // off. They differ between versions, and none needs a type to be recognised.
@@ -102,10 +106,16 @@ func (d *document) shapeOf(n node) shape {
 	if n.Kind() != jsontree.Object {
 		return shape{body: n}
 	}
+	for first := range n.Children() {
+		if first.Key() == "$type" && !strings.HasPrefix(first.Text(), "Dynamic") {
+			return shape{body: n, label: first.Text()} // the usual object, told without reading the rest
+		}
+		break
+	}
 	var k wrapperKeys
 	k.read(n)
 	switch {
-	case k.className.Exists():
+	case k.className.Exists() && (!k.class.Exists() || strings.HasPrefix(k.class.Text(), "Dynamic")):
 		return shape{body: n, label: k.className.Text()}
 	case k.class.Exists():
 		return shape{body: n, label: k.class.Text()}

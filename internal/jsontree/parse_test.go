@@ -29,7 +29,7 @@ func TestNodesKnowTheirPlace(t *testing.T) {
 }
 
 func TestSpellsIgnoresOnlySpaceBetweenTokens(t *testing.T) {
-	root, err := Parse("{\n  \"a\": [1, \"x y\"]\n}")
+	root, err := Parse("{\n  \"a\": [1,\n \"x y\"]\n}")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +52,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		`[01]`:                 `has "01]"`,
 		`[1.]`:                 `has "1.]"`,
 		`[True]`:               `has "True]"`,
-		`{"a":1,"\u0061":2}`: "twice",
+		`{"a":1,"\u0061":2}`:   "twice",
 		`{} {}`:                "the end of the file",
 		`{"a": [1, 2`:          "ends where a comma or ]",
 		"{// a note\n\"a\":1}": `has "// a note"`,

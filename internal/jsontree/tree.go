@@ -7,6 +7,7 @@ package jsontree
 import (
 	"fmt"
 	"iter"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,7 @@ type tree struct {
 type entry struct {
 	start, end uint32 // of the value in the text
 	after      uint32 // the first entry that is not part of this value
-	parent uint32
+	parent     uint32
 	keyStart   uint32
 	keySize    uint16
 	kind       Kind
@@ -159,25 +160,36 @@ func (n Node) Source() string {
 	return n.tree.text[e.start:e.end]
 }
 
-// Spells reports whether the value's text, but for white space between tokens, is compact.
+// Spells is a quick test that the value is the JSON compact, laid out on lines or
+// on one. It is false for some other layouts of that JSON.
 func (n Node) Spells(compact string) bool {
 	text := n.Source()
 	if len(text) <= len(compact) {
 		return text == compact
 	}
-	at, inString := 0, false
-	for i := range len(compact) {
-		b := compact[i]
-		if at < len(text) && text[at] != b && !inString {
+	at := 0
+	for i := 0; i < len(compact); i, at = i+1, at+1 {
+		for i+8 < len(compact) && at+8 < len(text) {
+			same := bits.TrailingZeros64(eightBytes(text[at:])^eightBytes(compact[i:])) / 8
+			if i, at = i+same, at+same; same < 8 {
+				break
+			}
+		}
+		// Strings hold no line breaks, and a space in one does not follow the end of a key.
+		if at < len(text) && text[at] != compact[i] && at >= 1 && (text[at] == '\n' || text[at] == '\r' || endsKey(text[:at])) {
 			at = skipSpace(text, at)
 		}
-		if at == len(text) || text[at] != b || b == '\\' && compact[i+1] == '"' {
+		if at >= len(text) || text[at] != compact[i] {
 			return false
 		}
-		inString = inString != (b == '"')
-		at++
 	}
 	return at == len(text)
+}
+
+// endsKey reports whether text ends in a colon after a quote that closes a string.
+func endsKey(text string) bool {
+	before, ok := strings.CutSuffix(text, `":`)
+	return ok && before != "" && !strings.ContainsRune("\\{[,: \t\r\n", rune(before[len(before)-1]))
 }
 
 // Get returns the first member with the given key, or the zero Node.
