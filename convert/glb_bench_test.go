@@ -15,8 +15,8 @@ import (
 	"xfmount/internal/yardstick"
 )
 
-// serveGLB converts a resource and reads the result as a mount does, and returns its size.
-func serveGLB(b *testing.B, resource convert.Content, block []byte) int64 {
+// serveGLB converts a resource and reads the result as a mount does.
+func serveGLB(b *testing.B, resource convert.Content, block []byte) {
 	glb, err := new(convert.Converter).ToGLB(convert.Resource{Content: resource})
 	for at := int64(0); err == nil; at += int64(len(block)) {
 		_, err = glb.ReadAt(block, at)
@@ -24,7 +24,6 @@ func serveGLB(b *testing.B, resource convert.Content, block []byte) int64 {
 	if !errors.Is(err, io.EOF) {
 		b.Fatal(err)
 	}
-	return glb.Size()
 }
 
 // storedBuffers returns a resource's buffers as the archive has them.

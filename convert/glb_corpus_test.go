@@ -70,10 +70,10 @@ func eachModel(t *testing.T, extensions []string, test func(t *testing.T, e *cor
 
 func TestCorpusGLBsMatchWolvenKit(t *testing.T) {
 	eachModel(t, glbExtensions, func(t *testing.T, e *corpus.Entry, c *convert.Converter) {
-		got := gltftest.Parse(t, glbOf(t, c, e.Open(t))).Contents()
 		if e.Model == nil {
 			return
 		}
+		got := gltftest.Parse(t, glbOf(t, c, e.Open(t))).Contents()
 		if err := got.Match(e.Model); err != nil {
 			t.Error(err)
 		}
@@ -94,6 +94,9 @@ func TestCorpusGLBsAreValid(t *testing.T) {
 	entries := corpus.Entries(t, glbExtensions...)
 	validate := gltftest.Validator(t)
 	for _, e := range entries {
+		if path.Ext(e.Path) == ".anims" && e.Size > 100<<10 && !gltftest.ToolsRequired() {
+			continue // the validator takes seconds for each, so they are left to CI
+		}
 		validate(e.String(), glbOf(t, modConverter(t, e), e.Open(t)))
 	}
 }

@@ -30,8 +30,8 @@ func (m *model) loadGarment() error {
 	return nil
 }
 
-// settleGarment tells whether the result has garment support. The game takes it
-// for all submeshes or for none, so an edited one without an offset gets zeros.
+// settleGarment tells whether the result has garment support. It is on or off
+// for a whole mesh, so an edited one without an offset gets zeros.
 func (c *comparison) settleGarment(opts Options) bool {
 	if !slices.ContainsFunc(c.pairs, func(p *pair) bool { return p.has(garmentOffset) }) {
 		had := slices.ContainsFunc(c.shown(c.allLODs), func(chunk *chunk) bool { return chunk.has(garmentOffset) })

@@ -301,10 +301,7 @@ func TestThroughBlender(t *testing.T) {
 	if _, err := exec.LookPath("blender"); err != nil {
 		gltftest.Missing(t, "Blender")
 	}
-	d, dir := garment(), t.TempDir()
-	for i := range d.Parts {
-		d.Parts[i].Colors = nil // Blender 3.4 mixes up the colours of corners
-	}
+	d, dir := colorless(garment()), t.TempDir()
 	fixtures := map[string]*fixture{filepath.Join(dir, "garment.glb"): from(t, d), filepath.Join(dir, "morph.glb"): morph(t)}
 	blender := exec.Command("blender", "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", blenderScript, "--")
 	for path, f := range fixtures {

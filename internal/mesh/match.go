@@ -263,14 +263,14 @@ func (c *comparer) skinDistance(s *submesh, vertex, stored int) float32 {
 func (c *comparer) sameTriangles() bool {
 	// Stored vertices that the saved attributes cannot tell apart count as one.
 	classes := make([]uint16, c.before.vertexCount())
-	comparable := *c.before
+	stored := *c.before
 	for _, a := range c.compared {
-		if !comparable.has(a) {
-			comparable.values[a] = slices.Repeat([]vec{absentValues[a]}, len(classes))
+		if !stored.has(a) {
+			stored.values[a] = slices.Repeat([]vec{absentValues[a]}, len(classes))
 		}
 	}
 	for i := range classes {
-		classes[i] = uint16(c.closest(&comparable, i, false))
+		classes[i] = uint16(c.closest(&stored, i, false))
 	}
 	return maps.Equal(
 		triangleSet(c.triangles, func(vertex uint16) uint16 { return classes[c.origins[vertex]] }),

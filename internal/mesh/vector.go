@@ -11,8 +11,7 @@ import (
 // which would change the last bit.
 type vec [4]float32
 
-// toGLTF turns the game's axes into glTF's, and toGame back.
-func (v vec) toGLTF() vec { return vec{v[0], v[2], -v[1], v[3]} }
+// toGame turns glTF's axes into the game's.
 func (v vec) toGame() vec { return vec{v[0], -v[2], v[1], v[3]} }
 
 func (v vec) xyz() [3]float32  { return [3]float32(v[:3]) }

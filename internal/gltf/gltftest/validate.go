@@ -29,10 +29,13 @@ function next() { const size = read(4); return size && read(size.readUInt32LE())
 })().catch(e => { console.log(String(e)); process.exit(1); });
 `
 
+// ToolsRequired tells whether every check by an outside tool must run, as in CI.
+func ToolsRequired() bool { return os.Getenv("XFMOUNT_REQUIRE_TOOLS") == "1" }
+
 // Missing skips a test for want of a tool, or fails it where all tools are required.
 func Missing(t testing.TB, tool string) {
 	t.Helper()
-	if os.Getenv("XFMOUNT_REQUIRE_TOOLS") == "1" {
+	if ToolsRequired() {
 		t.Fatalf("%s is not installed", tool)
 	}
 	t.Skipf("%s is not installed", tool)
