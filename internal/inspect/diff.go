@@ -175,7 +175,7 @@ func (d *differ) objects(at path, a, b *cr2w.Value) {
 	before, after := membersOnce(&d.old.Lister, a, len(at)), membersOnce(&d.new.Lister, b, len(at))
 	var class *schema.Class
 	if b.Kind() == cr2w.KindStruct {
-		class = d.new.Class(b)
+		class = d.Types.Class(b.Class())
 	}
 	left := map[string]*cr2w.Value{}
 	for _, m := range before {

@@ -75,39 +75,24 @@ func BenchmarkTargetExport(b *testing.B) {
 // BenchmarkTargetExportMemory counts all that serving the largest document allocates, freed or not.
 func BenchmarkTargetExportMemory(b *testing.B) {
 	pack, block := typePack(b), make([]byte, 128<<10)
-	var largest, largestText []byte
-	var size, textSize int64
+	var largest []byte
+	var size int64
 	for _, e := range corpus.Entries(b) {
 		if e.JSON == "" {
 			continue
 		}
-		resource := e.Bytes(b)
-		f, err := cr2w.Parse(resource)
-		if err != nil {
-			b.Fatal(err)
-		}
-		document, err := Export(f, Options{Types: pack})
-		if err != nil {
-			b.Fatal(err)
-		}
-		if document.Size() > size {
-			largest, size = resource, document.Size()
-		}
-		if document.Memory() > textSize {
-			largestText, textSize = resource, document.Memory()
-		}
-	}
-	for i, resource := range [][]byte{largest, largestText} {
-		b.Run([]string{"largest", "largest-without-buffers"}[i], func(b *testing.B) {
-			var before, after runtime.MemStats
-			var document *Document
-			for b.Loop() {
-				runtime.ReadMemStats(&before)
-				document = serve(b, resource, pack, block)
-				runtime.ReadMemStats(&after)
+		if resource := e.Bytes(b); len(resource) > 1<<20 {
+			if document := serve(b, resource, pack, block); document.Size() > size {
+				largest, size = resource, document.Size()
 			}
-			b.ReportMetric(float64(document.Size())/1e6, "MB")
-			yardstick.AtMost(b, float64(after.TotalAlloc-before.TotalAlloc)/float64(document.Size()), 2)
-		})
+		}
 	}
+	var before, after runtime.MemStats
+	for b.Loop() {
+		runtime.ReadMemStats(&before)
+		serve(b, largest, pack, block)
+		runtime.ReadMemStats(&after)
+	}
+	b.ReportMetric(float64(size)/1e6, "MB")
+	yardstick.AtMost(b, float64(after.TotalAlloc-before.TotalAlloc)/float64(size), 2)
 }

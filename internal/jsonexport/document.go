@@ -124,11 +124,14 @@ var base64Pairs = sync.OnceValue(func() *[1 << 12]uint16 {
 // encodeBase64 is twice as fast as the standard library, which matters since most of all JSON is base64.
 func encodeBase64(dst, src []byte) {
 	pairs := base64Pairs()
-	for len(src) >= 8 && len(dst) >= 8 {
-		x := binary.BigEndian.Uint64(src)
-		binary.LittleEndian.PutUint64(dst, uint64(pairs[x>>52])|uint64(pairs[x>>40&0xFFF])<<16|
-			uint64(pairs[x>>28&0xFFF])<<32|uint64(pairs[x>>16&0xFFF])<<48)
-		src, dst = src[6:], dst[8:]
+	spell := func(six uint64) uint64 { // the top six bytes
+		return uint64(pairs[six>>52]) | uint64(pairs[six>>40&0xFFF])<<16 | uint64(pairs[six>>28&0xFFF])<<32 | uint64(pairs[six>>16&0xFFF])<<48
+	}
+	for ; len(src) > 26 && len(dst) > 32; src, dst = src[24:], dst[32:] {
+		binary.LittleEndian.PutUint64(dst, spell(binary.BigEndian.Uint64(src)))
+		binary.LittleEndian.PutUint64(dst[8:], spell(binary.BigEndian.Uint64(src[6:])))
+		binary.LittleEndian.PutUint64(dst[16:], spell(binary.BigEndian.Uint64(src[12:])))
+		binary.LittleEndian.PutUint64(dst[24:], spell(binary.BigEndian.Uint64(src[18:])))
 	}
 	base64.StdEncoding.Encode(dst, src)
 }

@@ -34,8 +34,7 @@ type exporter struct {
 	paths func(hash uint64) (string, bool)
 	file  *cr2w.File
 	err   error
-	// giveUpAt, if set, is a length of text that is not worth reaching.
-	giveUpAt int
+	limit int64 // of the text
 
 	nesting     int // of values, which is less than the depth of brackets
 	handles     map[*cr2w.Value]int
@@ -54,7 +53,7 @@ var exporters = sync.Pool{New: func() any { return &exporter{printer: printer{ou
 
 func newExporter(f *cr2w.File, o Options) *exporter {
 	e := exporters.Get().(*exporter)
-	e.doc, e.Types, e.paths, e.file = new(Document), o.Types, o.Names, f
+	e.doc, e.Types, e.paths, e.file, e.limit = new(Document), o.Types, o.Names, f, maxText
 	e.handles, e.buffers, e.enums = map[*cr2w.Value]int{}, map[cr2w.Identity]int{}, map[*cr2w.Type]*schema.Enum{}
 	return e
 }
@@ -70,7 +69,7 @@ func IsDefault(f *cr2w.File, v *cr2w.Value, p *schema.Property, types *schema.Se
 	want := p.Default.Append(nil, 0, 0)
 	e := newExporter(f, Options{Types: types})
 	defer e.release()
-	e.giveUpAt = len(want) + 1
+	e.limit = int64(len(want))
 	e.value(v)
 	return e.err == nil && e.doc.size == 0 && bytes.Equal(e.out, want)
 }
@@ -100,6 +99,7 @@ func (e *exporter) release() {
 	}
 	for _, f := range e.frames {
 		clear(f.members[:cap(f.members)])
+		clear(f.sorted[:cap(f.sorted)])
 		clear(f.scratch)
 	}
 	*e = exporter{printer: printer{out: e.out[:0]}, Lister: Lister{frames: e.frames[:min(len(e.frames), 16)]}}
@@ -115,13 +115,17 @@ func (e *exporter) fail(err error) {
 // proceed moves gathered text into the document, and reports whether to go on.
 func (e *exporter) proceed() bool {
 	if len(e.out) >= pieceSize {
-		e.flush()
-		e.fail(e.file.Err())
-		if limit := min(baseText+textPerByte*e.file.Memory(), maxText); e.doc.Memory() > limit {
-			e.fail(fault.OverLimitf("the JSON would take more than %d MiB", limit>>20))
-		}
+		e.endPiece()
 	}
-	return e.err == nil && (e.giveUpAt == 0 || int(e.doc.size)+len(e.out) < e.giveUpAt)
+	return e.err == nil
+}
+
+func (e *exporter) endPiece() {
+	e.flush()
+	e.fail(e.file.Err())
+	if limit := min(baseText+textPerByte*e.file.Memory(), e.limit); e.doc.Memory() > limit {
+		e.fail(fault.OverLimitf("the JSON would take more than %d MiB", limit>>20))
+	}
 }
 
 func (e *exporter) spendBuffer(size int) bool {
@@ -199,8 +203,9 @@ func (e *exporter) object(v *cr2w.Value, base string) {
 	if !e.enter() {
 		return
 	}
-	name, class := v.Type().Name, e.Class(v)
-	members := e.structMembers(v, class, e.nesting)
+	name := v.Type().Name
+	plan := e.plan(name)
+	class, members := plan.class, e.structMembers(v, plan, e.nesting)
 	outer := e.animations
 	switch name {
 	case "animAnimSet":
@@ -252,7 +257,11 @@ func (e *exporter) member(m *Member) {
 	if !e.proceed() {
 		return
 	}
-	e.key(m.Name)
+	if m.plain {
+		e.plainKey(m.Name)
+	} else {
+		e.key(m.Name)
+	}
 	switch {
 	case m.Wrapped:
 		e.typed("$value", m.Value)

@@ -2,7 +2,6 @@ package jsonexport
 
 import (
 	"slices"
-	"strings"
 
 	"xfmount/internal/cr2w"
 	"xfmount/internal/schema"
@@ -17,7 +16,9 @@ type Member struct {
 	// View is set if the value is not stored in the object, but repeats a part of one of its buffers.
 	View bool
 
-	rank int // in the sorted properties of the class, or unranked
+	plain  bool // Name needs no escaping
+	rank   int  // in the sorted properties of the class, or unranked
+	stored int  // the place among the stored fields
 }
 
 const unranked = 1 << 30
@@ -28,26 +29,46 @@ type Lister struct {
 	// Types may be nil.
 	Types *schema.Set
 
-	frames  []*frame
-	classes map[*cr2w.Type]*schema.Class
+	frames []*frame
+	plans  map[string]*plan
 }
 
 type frame struct {
-	members []Member
-	scratch []cr2w.Value
+	members, sorted []Member
+	scratch         []cr2w.Value
 }
 
-// Class returns what the schema knows about a struct's class, or nil.
-func (l *Lister) Class(v *cr2w.Value) *schema.Class {
-	class, ok := l.classes[v.Type()]
-	if !ok {
-		if l.classes == nil {
-			l.classes = map[*cr2w.Type]*schema.Class{}
+// plan remembers how the last instance of a class was put in order, since the next tends to store the same fields.
+type plan struct {
+	class  *schema.Class
+	stored []storedField
+	order  []Member // with no values
+}
+
+type storedField struct{ name, typeName string }
+
+func (l *Lister) plan(class string) *plan {
+	p := l.plans[class]
+	if p == nil {
+		if l.plans == nil {
+			l.plans = map[string]*plan{}
 		}
-		class = l.Types.Class(v.Type().Name)
-		l.classes[v.Type()] = class
+		p = &plan{class: l.Types.Class(class)}
+		l.plans[class] = p
 	}
-	return class
+	return p
+}
+
+func (p *plan) fits(members []Member) bool {
+	if len(members) != len(p.stored) {
+		return false
+	}
+	for i := range members {
+		if members[i].Name != p.stored[i].name || members[i].Value.Type().Name != p.stored[i].typeName {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *Lister) frame(depth int) *frame {
@@ -84,7 +105,7 @@ func (l *Lister) Members(v *cr2w.Value, depth int) []Member {
 	if v.Kind() != cr2w.KindStruct {
 		return l.recordMembers(v, depth)
 	}
-	return l.structMembers(v, l.Class(v), depth)
+	return l.structMembers(v, l.plan(v.Type().Name), depth)
 }
 
 func (l *Lister) recordMembers(v *cr2w.Value, depth int) []Member {
@@ -102,14 +123,31 @@ func (l *Lister) recordMembers(v *cr2w.Value, depth int) []Member {
 	return members
 }
 
-func (l *Lister) structMembers(v *cr2w.Value, class *schema.Class, depth int) []Member {
+func (l *Lister) structMembers(v *cr2w.Value, p *plan, depth int) []Member {
 	f := l.gather(v, depth)
 	f.members = appendViews(f.members, v.Type().Name)
-	members := f.members
-	if laidOut := v.Type().Fields != nil; class != nil || !laidOut && l.Types.HasPack() {
-		members = l.check(members, class, laidOut)
+	if !p.fits(f.members) {
+		l.replan(p, f.members, v.Type().Fields != nil)
 	}
-	return sortMembers(members)
+	f.sorted = append(f.sorted[:0], p.order...)
+	for i := range f.sorted {
+		f.sorted[i].Value = f.members[f.sorted[i].stored].Value
+	}
+	return f.sorted
+}
+
+func (l *Lister) replan(p *plan, members []Member, laidOut bool) {
+	p.stored, p.order = p.stored[:0], append(p.order[:0], members...)
+	for i, m := range members {
+		p.stored, p.order[i].stored = append(p.stored, storedField{m.Name, m.Value.Type().Name}), i
+	}
+	if p.class != nil || !laidOut && l.Types.HasPack() {
+		p.order = l.check(p.order, p.class, laidOut)
+	}
+	p.order = sortMembers(p.order)
+	for i := range p.order {
+		p.order[i].Value, p.order[i].plain = nil, isPlainText(p.order[i].Name)
+	}
 }
 
 // check ranks the members that a class declares, and wraps the others.
@@ -164,10 +202,7 @@ func sortMembers(members []Member) []Member {
 		if a.rank != b.rank || a.rank != unranked {
 			return a.rank - b.rank
 		}
-		if order := schema.CompareKeys(a.Name, b.Name); order != 0 {
-			return order
-		}
-		return strings.Compare(a.Name, b.Name)
+		return schema.CompareKeys(a.Name, b.Name)
 	})
 	return slices.CompactFunc(members, func(a, b Member) bool { return a.rank == b.rank && a.Name == b.Name })
 }

@@ -3,7 +3,6 @@ package jsonexport
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 const (
@@ -21,14 +20,16 @@ type printer struct {
 	empty bool // nothing has been written since the last bracket
 }
 
-var lineBreak = "\n" + strings.Repeat(" ", 255)
+// Indenting by whole runs of spaces, and cutting back, saves a call for each line.
+const spaces = "                                "
 
 func (p *printer) newLine() {
-	size := 1 + 2*p.depth
-	p.out = append(p.out, lineBreak[:min(size, len(lineBreak))]...)
-	for size -= len(lineBreak); size > 0; size -= len(lineBreak) - 1 {
-		p.out = append(p.out, lineBreak[1:min(1+size, len(lineBreak))]...)
+	out := append(p.out, '\n')
+	end := len(out) + 2*p.depth
+	for len(out) < end {
+		out = append(out, spaces...)
 	}
+	p.out = out[:end]
 }
 
 func (p *printer) open(bracket byte) {
@@ -67,6 +68,11 @@ func (p *printer) line(text string) {
 func (p *printer) key(name string) {
 	p.item()
 	p.out = append(appendString(p.out, name), ':', ' ')
+}
+
+func (p *printer) plainKey(name string) {
+	p.item()
+	p.out = append(append(append(p.out, '"'), name...), `": `...)
 }
 
 func (p *printer) raw(text string) { p.out = append(p.out, text...) }

@@ -17,14 +17,22 @@ var isPlain = func() (plain [256]bool) {
 	return plain
 }()
 
+func isPlainText(s string) bool { return plainPrefix(s) == len(s) }
+
+func plainPrefix(s string) int {
+	for i := range len(s) {
+		if !isPlain[s[i]] {
+			return i
+		}
+	}
+	return len(s)
+}
+
 // appendString quotes s as WolvenKit does, which leaves only ASCII.
 func appendString(b []byte, s string) []byte {
 	b = append(b, '"')
 	for {
-		i := 0
-		for i < len(s) && isPlain[s[i]] {
-			i++
-		}
+		i := plainPrefix(s)
 		if b = append(b, s[:i]...); i == len(s) {
 			return append(b, '"')
 		}
