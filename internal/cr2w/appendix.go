@@ -1,5 +1,10 @@
 package cr2w
 
+import (
+	"maps"
+	"slices"
+)
+
 // appendix is what the exports of a class store after their properties.
 type appendix struct {
 	layout *Type
@@ -19,6 +24,9 @@ func Appendix(class string) (fields []Field, whole bool) {
 	}
 	return nil, false
 }
+
+// AppendixClasses lists the classes that have an Appendix.
+func AppendixClasses() []string { return slices.Sorted(maps.Keys(appendices)) }
 
 func after(parts ...part) *appendix   { return &appendix{layout: record(parts...)} }
 func instead(parts ...part) *appendix { return &appendix{layout: record(parts...), whole: true} }

@@ -13,9 +13,17 @@ type storedBuffer struct {
 	flags, offset, diskSize, memSize, crc uint32
 }
 
+var errPadded = fault.Malformedf("a compressed buffer is far larger than its content")
+
+// couldHold reports whether a stream is not much longer than its content, so that a limit on the one bounds the other.
+func couldHold(stream, content int) bool { return (stream-1024)/2 <= content }
+
 func (b *storedBuffer) stored() ([]byte, error) {
 	if size := max(b.memSize, b.diskSize); size > maxBuffer {
 		return nil, fault.OverLimitf("a buffer takes %d MiB, and the limit is %d", size>>20, maxBuffer>>20)
+	}
+	if !couldHold(int(b.diskSize), int(b.memSize)) {
+		return nil, errPadded
 	}
 	return b.file.read(int64(b.offset), int64(b.diskSize))
 }
@@ -99,35 +107,51 @@ func (v *Value) inlineBytes() []byte {
 	return v.raw[min(4, len(v.raw)):]
 }
 
-// IsFramed reports whether a buffer compresses its own content, as the keys of an animation do.
-func (v *Value) IsFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+// isFramed reports whether a buffer compresses its own content, as the keys of an animation do.
+func (v *Value) isFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+
+// outerBytes is Bytes, but reports a frame of the buffer's own instead of decoding it.
+func (v *Value) outerBytes() (data []byte, framed bool, err error) {
+	if entry := v.entry(); entry == nil {
+		data = v.inlineBytes()
+	} else if data, err = entry.content(); err != nil {
+		return nil, false, err
+	}
+	return data, v.src != nil && v.isFramed() && kark.IsFrame(data), nil
+}
 
 // Bytes returns the decompressed content of a buffer or of KindBytes, and nil
 // for other kinds. It reads a buffer anew on each call. The result must not be
 // changed. Changes made through Data show only after the file is saved.
-func (v *Value) Bytes() (data []byte, err error) {
+func (v *Value) Bytes() ([]byte, error) {
 	if v.Kind() != KindBuffer && v.Kind() != KindBytes {
 		return nil, nil
 	}
-	if entry := v.entry(); entry == nil {
-		data = v.inlineBytes()
-	} else if data, err = entry.content(); err != nil {
-		return nil, err
+	data, framed, err := v.outerBytes()
+	if !framed {
+		return data, err
 	}
-	if v.src != nil && v.IsFramed() && kark.IsFrame(data) {
-		return kark.Decode(data, maxBuffer)
+	if size, err := kark.Size(data); err == nil && !couldHold(len(data), size) {
+		return nil, errPadded
 	}
-	return data, nil
+	return kark.Decode(data, maxBuffer)
 }
 
-// Size returns how many bytes a buffer holds, without reading it. Of a buffer
-// that compresses its own content it returns the compressed size.
+// Size returns how many bytes Bytes would. It reads only the keys of an animation, which carry their own size.
 func (v *Value) Size() int {
-	switch {
-	case v.Kind() != KindBuffer && v.Kind() != KindBytes:
+	if v.Kind() != KindBuffer && v.Kind() != KindBytes {
 		return 0
-	case v.entry() != nil:
-		return int(v.entry().memSize)
+	}
+	if v.isFramed() {
+		// A buffer that cannot be read has the size of its entry, and Bytes tells why.
+		if data, framed, _ := v.outerBytes(); framed {
+			if size, err := kark.Size(data); err == nil && couldHold(len(data), size) {
+				return size
+			}
+		}
+	}
+	if entry := v.entry(); entry != nil {
+		return int(min(entry.memSize, maxBuffer+1))
 	}
 	return len(v.inlineBytes())
 }

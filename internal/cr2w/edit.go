@@ -219,7 +219,7 @@ func (v *Value) Assign(other *Value) {
 	v.inherit(&former)
 }
 
-// Clone returns a copy that can be changed on its own. Handles keep their targets.
+// Clone returns a copy that can be changed on its own. It shares nested files and the targets of handles.
 func (v *Value) Clone() *Value {
 	if v == nil {
 		return nil

@@ -11,7 +11,7 @@ const (
 	maxAllBuffers = 2 << 30
 	// maxParsed bounds the memory of a file's parsed buffers and of all tables,
 	// those of nested files included. Real files reach 60 MiB.
-	maxParsed = 512 << 20
+	maxParsed = 256 << 20
 	// maxCollision bounds a collision buffer once its shared shapes are written out.
 	maxCollision = 64 << 20
 	// maxText bounds a name or a path in the string pool. Real ones reach 216 bytes.

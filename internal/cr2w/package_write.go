@@ -27,7 +27,7 @@ func (e *encoder) encodePackage(data, owner *Value) []byte {
 	for i, root := range roots {
 		roots[i] = root.Target()
 		p.objectIndex[roots[i]] = i
-		p.objects = append(p.objects, object{value: roots[i]})
+		p.objects = append(p.objects, outObject{value: roots[i]})
 	}
 	for i := 0; i < len(p.objects); i++ { //nolint:intrange // handles add objects
 		p.writeObject(i)

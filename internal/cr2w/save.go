@@ -126,7 +126,7 @@ func (e *encoder) keepTables(s *source) {
 	}
 	for i := range s.objects {
 		e.objectIndex[&s.objects[i]] = i
-		e.objects = append(e.objects, object{value: &s.objects[i]})
+		e.objects = append(e.objects, outObject{value: &s.objects[i]})
 	}
 	for i := range s.file.buffers {
 		e.buffers = append(e.buffers, outBuffer{stored: &s.file.buffers[i], flags: s.file.buffers[i].flags})
@@ -266,7 +266,7 @@ func (u *usage) markPath(path string, flags uint32) {
 
 func (u *usage) visit(v *Value, depth int) {
 	switch {
-	case v.typ.IsNumeric():
+	case v.typ.IsNumeric() || v.isPathHash():
 	case v.kind == KindHandle:
 		u.reach(v.Target())
 	case v.kind == KindRef && v.src != u.src:

@@ -15,7 +15,7 @@ type tables struct {
 	nameIndex   map[string]int
 	imports     []Import
 	importIndex map[importKey]int
-	objects     []object
+	objects     []outObject
 	objectIndex map[*Value]int
 	buffers     []outBuffer
 	bufferIndex map[bufferKey][]int
@@ -33,7 +33,7 @@ type importKey struct {
 	flags uint16
 }
 
-type object struct {
+type outObject struct {
 	value  *Value
 	class  uint16
 	parent *Value
@@ -138,7 +138,7 @@ func (e *encoder) objectOf(v *Value) int {
 	}
 	index = len(e.objects)
 	e.objectIndex[v] = index
-	e.objects = append(e.objects, object{value: v})
+	e.objects = append(e.objects, outObject{value: v})
 	if e.pkg != nil {
 		return index
 	}
@@ -193,7 +193,7 @@ func (e *encoder) buffer(t *Type, v *Value) {
 		if v.src != nil {
 			e.bufferNumber(t, e.bufferOf(b, nil)+1)
 		} else {
-			b.framed = v.IsFramed()
+			b.framed = v.isFramed()
 			e.bufferNumber(t, e.bufferOf(b, v.more.buffer.former)+1)
 		}
 	}
@@ -213,7 +213,7 @@ func (e *encoder) inlineBuffer(t *Type, v *Value) {
 		var err error
 		content, err = entry.content()
 		e.fail(err)
-	} else if v.src == nil && v.IsFramed() && len(content) > 0 {
+	} else if v.src == nil && v.isFramed() && len(content) > 0 {
 		content = frame(content, e.level)
 	}
 	if len(content) == 0 && t.form == formUsual && e.pkg == nil && !e.inline {

@@ -160,8 +160,8 @@ func (d *differ) buffers(at path, a, b *cr2w.Value) {
 		d.compare(at.key("Data"), a.Data(), b.Data())
 		return
 	}
-	if d.compared += int64(a.Size() + b.Size()); d.compared > maxCompared {
-		d.err = fault.OverLimitf("the buffers to compare take more than %d MiB", maxCompared>>20)
+	if d.compared += int64(a.Size() + b.Size()); d.compared > maxDecoded {
+		d.err = errDecoded
 		return
 	}
 	before, errBefore := a.Bytes()

@@ -19,6 +19,7 @@ type Finding struct {
 type verifier struct {
 	types    *schema.Set
 	findings []Finding
+	decoded  int64
 }
 
 // Verify reads all of a resource. It checks every checksum and compressed stream,
@@ -68,8 +69,13 @@ func (r *verifier) file(at path, f *cr2w.File) {
 
 func (r *verifier) buffer(at path, v *cr2w.Value) bool {
 	_, err := v.DataErr()
-	if err == nil && v.IsFramed() {
-		_, err = v.Bytes()
+	// Check has read the buffer table, but the keys of an animation are compressed once more.
+	if err == nil && at[len(at)-1].key == "inplaceCompressedBuffer" {
+		if r.decoded += int64(v.Size()); r.decoded > maxDecoded {
+			err = errDecoded
+		} else {
+			_, err = v.Bytes()
+		}
 	}
 	if err != nil {
 		r.add(at, true, "%v", err)

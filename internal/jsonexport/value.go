@@ -337,22 +337,21 @@ func (e *exporter) buffer(v *cr2w.Value) {
 	e.number(uint64(v.Flags()))
 	if format := v.Format(); format != "" && !e.inFileList {
 		e.parsed(format, v.Data())
-	} else if e.spendBuffer(v.Size()) {
+	} else if size := v.Size(); e.spendBuffer(size) {
 		e.line(`"Bytes": `)
-		e.bytes(v)
+		e.bytes(v, size)
 	}
 }
 
-func (e *exporter) bytes(v *cr2w.Value) {
-	if v.Size() > largestEagerBuffer && !v.IsFramed() {
+func (e *exporter) bytes(v *cr2w.Value, size int) {
+	if size > largestEagerBuffer {
 		kept := *v // v may be scratch
-		e.lazyBase64(v.Size(), kept.Bytes)
+		e.lazyBase64(size, kept.Bytes)
 		return
 	}
 	data, err := v.Bytes()
-	if e.fail(err); e.spendBuffer(len(data) - v.Size()) {
-		e.base64(data)
-	}
+	e.fail(err)
+	e.base64(data)
 }
 
 func (e *exporter) parsed(format cr2w.Format, data *cr2w.Value) {

@@ -68,7 +68,8 @@ func (e *exporter) appendClipData(members []Member) []Member {
 	data, ok := e.animations.data[index]
 	if !ok {
 		chunk := e.animations.chunks.Index(int(min(index, unset>>1))).Field("buffer")
-		if !e.spendBuffer(chunk.Size()) {
+		e.doc.memory.Add(int64(chunk.Size()))
+		if e.endPiece(); e.err != nil {
 			return members
 		}
 		var err error
