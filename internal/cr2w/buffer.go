@@ -107,8 +107,8 @@ func (v *Value) inlineBytes() []byte {
 	return v.raw[min(4, len(v.raw)):]
 }
 
-// isFramed reports whether a buffer compresses its own content, as the keys of an animation do.
-func (v *Value) isFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+// IsFramed reports whether a buffer compresses its own content, as the keys of an animation do.
+func (v *Value) IsFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
 
 // outerBytes is Bytes, but reports a frame of the buffer's own instead of decoding it.
 func (v *Value) outerBytes() (data []byte, framed bool, err error) {
@@ -117,7 +117,7 @@ func (v *Value) outerBytes() (data []byte, framed bool, err error) {
 	} else if data, err = entry.content(); err != nil {
 		return nil, false, err
 	}
-	return data, v.src != nil && v.isFramed() && kark.IsFrame(data), nil
+	return data, v.src != nil && v.IsFramed() && kark.IsFrame(data), nil
 }
 
 // Bytes returns the decompressed content of a buffer or of KindBytes, and nil
@@ -142,7 +142,7 @@ func (v *Value) Size() int {
 	if v.Kind() != KindBuffer && v.Kind() != KindBytes {
 		return 0
 	}
-	if v.isFramed() {
+	if v.IsFramed() {
 		// A buffer that cannot be read has the size of its entry, and Bytes tells why.
 		if data, framed, _ := v.outerBytes(); framed {
 			if size, err := kark.Size(data); err == nil && couldHold(len(data), size) {
@@ -249,6 +249,20 @@ func (s *source) objectsEdited() bool {
 		}
 	}
 	return s.retargeted
+}
+
+func (e *encoder) repackFields(owner *Value) {
+	// Repacking may add fields to the owner, so the buffers are listed first.
+	var buffers []entry
+	for _, p := range owner.expand() {
+		if p.value.holdsBuffers() {
+			buffers = append(buffers, p)
+		}
+	}
+	for _, p := range buffers {
+		e.class, e.property = owner.typ.Name, p.name
+		e.repack(p.value, owner)
+	}
 }
 
 // repack brings a buffer's bytes, and what its owner says about them, in line with its parsed content.

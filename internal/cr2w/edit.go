@@ -24,7 +24,19 @@ func (t *Type) Text(text string) *Value {
 	if text == "" && (kind == KindName || kind == KindEnum) {
 		text = none
 	}
-	return &Value{typ: t, kind: kind, more: &detail{text: text}}
+	v := t.detailed(kind)
+	v.more.text = text
+	return v
+}
+
+// detailed makes a value and its detail in one allocation.
+func (t *Type) detailed(kind Kind) *Value {
+	both := new(struct {
+		value Value
+		more  detail
+	})
+	both.value = Value{typ: t, kind: kind, more: &both.more}
+	return &both.value
 }
 
 // Hash makes a name, a path, a node reference or a TweakDBID whose text is unknown.
@@ -68,7 +80,9 @@ func (t *Type) New() *Value {
 	if kind == KindNamed {
 		kind = KindStruct
 	}
-	return &Value{typ: t, kind: kind, flag: isExpanded, more: new(detail)}
+	v := t.detailed(kind)
+	v.flag = isExpanded
+	return v
 }
 
 // Bool makes a Bool.
@@ -160,6 +174,9 @@ func (v *Value) SetInOrder(name string, value *Value, declared []string) *Value 
 	case at >= 0:
 		parts[at].value = value
 	default:
+		if parts == nil {
+			parts = make([]entry, 0, 4)
+		}
 		parts = slices.Insert(parts, placeFor(parts, name, declared), entry{name: name, value: value})
 	}
 	value.bind(owner, name)

@@ -140,13 +140,11 @@ func (e *encoder) repackAll(f *File) {
 		if !v.is(isExpanded) {
 			return
 		}
-		for _, p := range slices.Clone(v.more.parts) {
-			if v.kind == KindStruct && p.value.holdsBuffers() {
-				e.class, e.property = v.typ.Name, p.name
-				e.repack(p.value, v)
-			} else {
-				visit(p.value)
-			}
+		if v.kind == KindStruct {
+			e.repackFields(v)
+		}
+		for _, p := range v.more.parts {
+			visit(p.value)
 		}
 	}
 	for i := range f.src.objects {

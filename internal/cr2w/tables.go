@@ -193,7 +193,7 @@ func (e *encoder) buffer(t *Type, v *Value) {
 		if v.src != nil {
 			e.bufferNumber(t, e.bufferOf(b, nil)+1)
 		} else {
-			b.framed = v.isFramed()
+			b.framed = v.IsFramed()
 			e.bufferNumber(t, e.bufferOf(b, v.more.buffer.former)+1)
 		}
 	}
@@ -213,7 +213,7 @@ func (e *encoder) inlineBuffer(t *Type, v *Value) {
 		var err error
 		content, err = entry.content()
 		e.fail(err)
-	} else if v.src == nil && v.isFramed() && len(content) > 0 {
+	} else if v.src == nil && v.IsFramed() && len(content) > 0 {
 		content = frame(content, e.level)
 	}
 	if len(content) == 0 && t.form == formUsual && e.pkg == nil && !e.inline {

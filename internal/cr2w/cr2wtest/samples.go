@@ -181,7 +181,8 @@ func Entity() *cr2w.File {
 
 // Appearances makes a resource whose component names its mesh by hash.
 func Appearances() *cr2w.File {
-	definition := cr2w.Struct("appearanceAppearanceDefinition").Set("name", cr2w.Name("rusty")).Set("compiledData", packageOf(-1, meshComponent()))
+	definition := cr2w.Struct("appearanceAppearanceDefinition").Set("name", cr2w.Name("rusty")).
+		Set("compiledData", cr2w.TypeOf("serializationDeferredDataBuffer").Parsed(cr2w.FormatPackage, cr2w.NewPackage(-1, meshComponent()), 0))
 	return cr2w.New(cr2w.Struct("appearanceAppearanceResource").
 		Set("appearances", cr2w.Array("handle:appearanceAppearanceDefinition", cr2w.Handle("appearanceAppearanceDefinition", definition))))
 }
