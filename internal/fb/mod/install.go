@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"xfmount/internal/diskfile"
 	"xfmount/internal/fb/stack"
@@ -47,7 +49,7 @@ func Protect(sources stack.Sources) error {
 
 // overlaps reports whether the target is inside a layer, or any of the layer inside what a pack replaces.
 func overlaps(layer *stack.Layer, target, content string) bool {
-	places := append([]string(nil), layer.Dirs...)
+	places := slices.Clone(layer.Dirs)
 	for _, file := range layer.Files {
 		if file.IsLink {
 			places = append(places, diskfile.Resolve(file.Path))
@@ -99,7 +101,7 @@ func isInAGame(path string) bool {
 }
 
 // upFrom yields a path and the folders above it.
-func upFrom(path string) func(yield func(string) bool) {
+func upFrom(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(path) && filepath.Dir(path) != path {
 			path = filepath.Dir(path)
@@ -131,13 +133,15 @@ func (p *Packer) install(s *stack.Stack, staging string) error {
 		return err
 	}
 	staged, content := filepath.Join(staging, stack.ContentFolder), contentOf(s.Target.Dir)
-	s.Target.Release()
-	var err error
-	if _, absent := os.Lstat(content); errors.Is(absent, fs.ErrNotExist) {
-		err = os.Rename(staged, content)
-	} else if p.NoExchange || exchange(staged, content) != nil {
-		err = p.replaceInTwoSteps(staged, content)
-	}
+	err := s.Target.Closed(func() error {
+		if _, err := os.Lstat(content); errors.Is(err, fs.ErrNotExist) {
+			return os.Rename(staged, content)
+		}
+		if p.NoExchange || exchange(staged, content) != nil {
+			return p.replaceInTwoSteps(staged, content)
+		}
+		return nil
+	})
 	if err != nil {
 		return fmt.Errorf("%s cannot be replaced; close the game and any program that has it open, and pack again: %w", content, err)
 	}

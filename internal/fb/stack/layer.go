@@ -150,7 +150,16 @@ func (l *Layer) CasPath(id fb.CasID) (string, error) {
 	return folder + "/" + id.FileName(), nil
 }
 
-// Release gives back the handles of the layer's files, which Windows needs before a folder is renamed.
+// Closed calls do while none of the layer's files is open, which Windows needs to rename their folder.
+func (l *Layer) Closed(do func() error) error {
+	for _, file := range l.Files {
+		inner := do
+		do = func() error { return file.Closed(inner) }
+	}
+	return do()
+}
+
+// Release gives back the handles of the layer's files.
 func (l *Layer) Release() {
 	for _, file := range l.Files {
 		file.Release()
