@@ -71,7 +71,7 @@ func (a *app) mountAndBrowse(ctx context.Context, sources []string, flags mountF
 	if err != nil {
 		return err
 	}
-	return a.mount(ctx, flags, point, func(_ context.Context, m *mount.Mount) bool {
+	return a.mount(ctx, flags, point, func(m *mount.Mount) bool {
 		if err := desktop.Browse(m.Point()); err != nil {
 			slog.Info("open it in your file manager", "cause", err)
 		}
@@ -80,7 +80,7 @@ func (a *app) mountAndBrowse(ctx context.Context, sources []string, flags mountF
 }
 
 // whenReady is called once a mount can be used. It says whether the mount should stay.
-type whenReady func(context.Context, *mount.Mount) (stay bool)
+type whenReady func(*mount.Mount) (stay bool)
 
 func (a *app) mount(ctx context.Context, flags mountFlags, point string, ready whenReady) (err error) {
 	signal.Ignore(syscall.SIGPIPE) // a closed terminal must not end the pack
@@ -157,7 +157,7 @@ func (a *app) serve(ctx context.Context, s *session, entry *running.Mount, flags
 		<-m.Done()
 		stop()
 	}()
-	if ready == nil || ready(ctx, m) {
+	if ready == nil || ready(m) {
 		announce(s.Status(), flags, m.Point())
 		entry.AwaitStop(ctx)
 	}

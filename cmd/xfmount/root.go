@@ -63,7 +63,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.`,
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log more")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON")
 
-	addGroup(root, groupMount, "Mount:", a.mountCommand(), a.unmountCommand())
+	addGroup(root, groupMount, "Mount:", a.mountCommand(), a.unmountCommand(), a.demoCommand())
 	addGroup(root, groupFiles, "Work without a mount:", a.lsCommand(), a.catCommand(), a.extractCommand(), a.convertCommand(), a.packCommand(), a.mvCommand())
 	addGroup(root, groupEdits, "Waiting edits and earlier versions:", a.statusCommand(), a.commitCommand(), a.discardCommand(), a.restoreCommand())
 	addGroup(root, groupQuery, "Ask:", a.searchCommand(), a.refsCommand(), a.diffCommand(), a.conflictsCommand(), a.verifyCommand())
