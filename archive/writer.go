@@ -44,7 +44,13 @@ type Resource struct {
 	Content Content
 }
 
-func (res Resource) label() string { return cmp.Or(res.Path, fmt.Sprint("entry ", res.Hash)) }
+// label names the resource in messages, which a name from another archive may be unfit for.
+func (res Resource) label() string {
+	if names.Safe(names.Clean(res.Path)) && strings.TrimSpace(res.Path) == res.Path {
+		return res.Path
+	}
+	return fmt.Sprint("entry ", res.Hash)
+}
 
 // Storage is where a Writer writes, and reads back. An empty os.File is one.
 type Storage interface {

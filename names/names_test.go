@@ -97,7 +97,7 @@ func TestGuessExtension(t *testing.T) {
 	resource := func(class string) string { return "CR2W" + strings.Repeat("\x00", 157) + class + "\x00more" }
 	for head, want := range map[string]string{
 		resource("CMesh"): ".mesh", resource("CBitmapTexture"): ".xbm", resource("newClass"): ".bin",
-		"CR2W": ".bin", "RIFF....": ".wem", "KB2j": ".bk2", "BIKi": ".bk2", "BKHD": ".bnk", "SND ": ".opusinfo", "": ".bin",
+		"CR2W": ".bin", "RIFF....": ".wem", "KB2j": ".bk2", "BIKi": ".bk2", "BKHD": ".bnk", "SND ....": ".opusinfo", "": ".bin",
 	} {
 		if got := GuessExtension([]byte(head)); got != want {
 			t.Errorf("GuessExtension(%q) = %q, want %q", head, got, want)
@@ -180,7 +180,7 @@ func FuzzReadList(f *testing.F) {
 			if Clean(path) != path {
 				t.Errorf("%q is not clean", path)
 			}
-			if Safe(path) && !(fs.ValidPath(path) && filepath.IsLocal(path)) {
+			if Safe(path) && (!fs.ValidPath(path) || !filepath.IsLocal(path)) {
 				t.Errorf("%q is called safe", path)
 			}
 		}

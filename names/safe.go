@@ -71,7 +71,7 @@ func isDevice(name string) bool {
 		return true
 	}
 	numbered := strings.HasPrefix(stem, "com") || strings.HasPrefix(stem, "lpt")
-	return numbered && utf8.RuneCountInString(stem) == 4 && strings.Contains("0123456789¹²³", stem[3:])
+	return numbered && utf8.RuneCountInString(stem) == 4 && strings.ContainsAny(stem[3:], "0123456789¹²³")
 }
 
 // Awkward tells why the game or other tools may not find a new resource at a clean path.

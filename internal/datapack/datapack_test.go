@@ -26,7 +26,7 @@ func TestFetchGetsOnlyWhatIsMissingOrDamaged(t *testing.T) {
 	var requests atomic.Int32
 	host, dir := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if requests.Add(1); r.URL.Path == "/some/repo/0123456789/data/list.txt" {
-			w.Write([]byte("hello\n"))
+			_, _ = w.Write([]byte("hello\n"))
 		}
 	}), t.TempDir()
 	fetch := func(wantRequests int32) {
@@ -53,11 +53,11 @@ func TestFetchGetsOnlyWhatIsMissingOrDamaged(t *testing.T) {
 
 func TestBadDownloadLeavesNothing(t *testing.T) {
 	for cause, handler := range map[string]http.HandlerFunc{
-		"not the expected file": func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("hullo\n")) },
+		"not the expected file": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("hullo\n")) },
 		"404 Not Found":         http.NotFound,
 		"unexpected EOF": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "6")
-			w.Write([]byte("hel"))
+			_, _ = w.Write([]byte("hel"))
 		},
 	} {
 		dir := t.TempDir()
@@ -70,7 +70,7 @@ func TestBadDownloadLeavesNothing(t *testing.T) {
 
 func TestPinnedNameListIsFetchedAndFound(t *testing.T) {
 	list, dir := corpus.ReadFile(t, "data/usedhashes.kark"), t.TempDir()
-	host := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.Write(list) })
+	host := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(list) })
 	if err := Packs()[0].Fetch(t.Context(), host, dir, nil); err != nil {
 		t.Fatal(err)
 	}

@@ -13,8 +13,8 @@ func Resolve(path string) string {
 	const maxLinks = 40
 	var missing string
 	for links := 0; ; {
-		if real, err := realPath(path); err == nil {
-			return filepath.Join(real, missing)
+		if resolved, err := realPath(path); err == nil {
+			return filepath.Join(resolved, missing)
 		}
 		path = trimSeparators(path)
 		dir, name := filepath.Split(path) // Dir would drop "link/..", which the system does not

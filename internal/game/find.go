@@ -40,8 +40,8 @@ func (p places) find() (found []Installation) {
 			if !filepath.IsAbs(root) || !IsRoot(root) {
 				continue
 			}
-			if real := diskfile.Resolve(root); !seen[real] {
-				seen[real] = true
+			if resolved := diskfile.Resolve(root); !seen[resolved] {
+				seen[resolved] = true
 				found = append(found, Installation{filepath.Clean(root), store})
 			}
 		}

@@ -53,7 +53,7 @@ func enabledMods(list, dir string) (folders []string) {
 	}
 	for line := range strings.Lines(strings.ToLower(list)) {
 		line = strings.TrimSpace(line)
-		if line == "" || !strings.Contains("+-*", line[:1]) {
+		if line == "" || !strings.ContainsAny(line[:1], "+-*") {
 			continue
 		}
 		name := strings.TrimSpace(line[1:])

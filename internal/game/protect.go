@@ -23,11 +23,11 @@ func Protect(path string, roots ...string) error {
 	if err != nil {
 		return err
 	}
-	real := diskfile.Resolve(path)
+	resolved := diskfile.Resolve(path)
 	entry := filepath.Join(diskfile.Resolve(filepath.Dir(given)), filepath.Base(given))
-	own := InOwnFolder(given) || InOwnFolder(real) || InOwnFolder(entry) || inFrostbiteData(real)
-	for _, root := range append([]string{RootOf(given), RootOf(real)}, roots...) {
-		own = own || root != "" && belongsTo(real, root)
+	own := InOwnFolder(given) || InOwnFolder(resolved) || InOwnFolder(entry) || inFrostbiteData(resolved)
+	for _, root := range append([]string{RootOf(given), RootOf(resolved)}, roots...) {
+		own = own || root != "" && belongsTo(resolved, root)
 	}
 	if own {
 		return fmt.Errorf("%s is part of the game: %w; pack into a mod instead, as in --out %s/MyMod.archive", path, ErrOwnFile, modFolder)

@@ -44,18 +44,40 @@ func NewBuilder(files int) *Builder {
 	}
 }
 
-// AddName adds a clean path to a table of names only.
-func (b *Builder) AddName(path string) {
-	if dir, name := split(path); names.Safe(name) && path[0] != '/' {
-		hash := names.HashIn(0, dir)
-		b.place(names.HashIn(hash, name), b.folder(hash, dir), name)
+// AddNames adds clean paths to a table of names only.
+func (b *Builder) AddNames(paths []string) {
+	const batchSize = 64
+	var folderHashes [batchSize]uint64
+	var folders [batchSize]Folder
+	for batch := range slices.Chunk(paths, batchSize) {
+		for i, path := range batch {
+			dir, _ := split(path)
+			folderHashes[i] = names.HashIn(0, dir)
+		}
+		for i := range batch { // a loop of its own, so that the waits for memory overlap
+			folders[i] = b.folderByHash[folderHashes[i]]
+		}
+		for i, path := range batch {
+			b.addPath(path, folderHashes[i], folders[i])
+		}
 	}
+}
+
+// addPath takes Root for a folder that is yet to be looked up.
+func (b *Builder) addPath(path string, folderHash uint64, folder Folder) bool {
+	dir, name := split(path)
+	if !names.Safe(name) || path[0] == '/' {
+		return false
+	}
+	if folder == Root {
+		folder = b.folder(folderHash, dir)
+	}
+	return b.place(names.HashIn(folderHash, name), folder, name)
 }
 
 // Add adds a file under a clean path, or unnamed if the path is "". No two may have one hash.
 func (b *Builder) Add(f File, path string) {
-	before := len(b.files)
-	if b.AddName(path); len(b.files) == before {
+	if dir, _ := split(path); !b.addPath(path, names.HashIn(0, dir), Root) {
 		b.files = append(b.files, draft{f.Hash, Unnamed, 0})
 	}
 	b.locations = append(b.locations, f)

@@ -43,9 +43,9 @@ func TestEveryFileIsFoundAndListedOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		paths := rapid.SliceOfDistinct(anyPath, rapid.ID).Draw(t, "paths")
 		list := NewBuilder(0)
+		list.AddNames(paths)
 		var files []File
 		for i, path := range paths {
-			list.AddName(path)
 			files = append(files, File{Hash: names.Hash(path), Number: uint32(i)})
 		}
 		borrowing := NewBuilder(0)

@@ -9,6 +9,7 @@ package index
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"runtime"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -273,12 +274,11 @@ func (t *Table) findNames(found []foundName, files []File) {
 	}
 }
 
-// touch brings the bytes that are needed next into the processor's cache. Its result only keeps the reads from being dropped.
-//
-//go:noinline
-func (t *Table) touch(found []foundName, base int) (sum byte) {
+// touch brings the bytes that are needed next into the processor's cache.
+func (t *Table) touch(found []foundName, base int) {
+	var sum byte
 	for i := range found {
 		sum += t.data[min(base+found[i].next, len(t.data)-1)]
 	}
-	return sum
+	runtime.KeepAlive(sum) // or the compiler drops the reads
 }

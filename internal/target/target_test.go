@@ -37,7 +37,7 @@ func (p place) acquire() *Target {
 	p.Helper()
 	target, err := Acquire(p.path, p.home)
 	check(p.T, err)
-	p.Cleanup(func() { target.Release() })
+	p.Cleanup(func() { check(p.T, target.Release()) })
 	return target
 }
 

@@ -122,7 +122,26 @@ func Open(sources []string, options Options) (_ *Backend, err error) {
 		}
 	}
 	b.report(b.state.problems)
+	b.adviseOnNames()
 	return b, nil
+}
+
+// adviseOnNames warns before a listing that would have to look into very many resources.
+func (b *Backend) adviseOnNames() {
+	const many = 10_000
+	count := 0
+	if b.with(func(s *state) { count = countUnnamed(s.listed()) }); count > many {
+		slog.Warn(fmt.Sprintf("%d files have no known path and are in %s, which is slow to list; \"xfmount data fetch\" gets the game's paths",
+			count, names.UnnamedFolder))
+	}
+}
+
+func countUnnamed(tiers []*tier) (count int) {
+	for _, t := range tiers {
+		first, end := t.table.FilesIn(index.Unnamed)
+		count += end - first
+	}
+	return count
 }
 
 func (b *Backend) loadTypes(fetched []string) (err error) {
@@ -266,14 +285,10 @@ type Setup struct {
 // Setup tells what the back end draws on.
 func (b *Backend) Setup() (setup Setup) {
 	b.with(func(s *state) {
-		setup = Setup{Game: s.plan.game, Types: slices.Clone(b.typeFiles)}
+		setup = Setup{Game: s.plan.game, Types: slices.Clone(b.typeFiles), Unnamed: countUnnamed(s.tiers)}
 		for _, list := range s.lists {
 			setup.NameLists = append(setup.NameLists, list.path)
 			setup.Names += list.table.Len()
-		}
-		for _, t := range s.tiers {
-			first, end := t.table.FilesIn(index.Unnamed)
-			setup.Unnamed += end - first
 		}
 	})
 	return setup

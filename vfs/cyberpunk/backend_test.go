@@ -177,6 +177,7 @@ func TestBadArchiveIsSkippedUnlessNamed(t *testing.T) {
 		options Options
 	}{
 		"cut short":         {bad, Options{}},
+		"is empty":          {writeFile(t, temp(t, "empty.archive"), ""), Options{}},
 		"does not exist":    {bad + "x", Options{}},
 		"holds no archives": {t.TempDir(), Options{}},
 		"not a name list":   {root, Options{Names: []string{writeArchive(t, temp(t, "a.archive"), nil)}}},

@@ -54,7 +54,7 @@ func BenchmarkTargetPackOnTwoCores(b *testing.B) {
 			work()
 		}
 	}
-	yardstick.AtLeast(b, yardstick.Wall(b, on(2), on(1)).Speed(), 1.6)
+	yardstick.AtLeast(b, yardstick.Wall(b, on(2), on(1)).Speed(), 1.8)
 }
 
 // The yardstick is the same ranges of the archive, read from a file that is kept open.

@@ -95,6 +95,13 @@ func TestOut(t *testing.T) {
 	wantFiles(t, b, "a.wem", "b.wem", "d.wem", "e.wem")
 }
 
+func TestOutInsideALooseSource(t *testing.T) {
+	dir := filepath.Dir(writeFile(t, temp(t, "a.wem"), "loose"))
+	b := open(t, Options{Out: filepath.Join(dir, "out.archive")}, dir)
+	pack(t, b, put("b.wem", ""))
+	wantFiles(t, b, "a.wem", "b.wem")
+}
+
 func TestIsResource(t *testing.T) {
 	b := open(t, Options{}, writeArchive(t, temp(t, "mod.archive"), files{"dir/odd.txt": ""}))
 	for file, want := range map[[2]string]bool{

@@ -68,6 +68,7 @@ type layer struct {
 type nameList struct {
 	path  string
 	stamp index.Key
+	size  int64
 	named bool
 	table *index.Table // set in a state
 }
@@ -126,11 +127,15 @@ func (p *planner) addLayer(origin string, kind groupKind, l layer) {
 	}
 }
 
-func (p *planner) addOut(path string, ignore bool) {
-	if !ignore {
-		p.addArchive(path, targetGroup, game.Archive{Path: path})
-	}
-	p.out, _ = diskfile.Stat(path) // nil if it does not exist
+// addOut puts the target on top. It is left out wherever else it turns up.
+func (p *planner) addOut(path string) {
+	p.addArchive(path, targetGroup, game.Archive{Path: path})
+	p.out, _ = diskfile.Stat(path) // nil if it has vanished
+}
+
+func (p *planner) isOut(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && p.out != nil && diskfile.Same(info, p.out)
 }
 
 func (p *planner) addArchive(origin string, kind groupKind, a game.Archive) {
@@ -168,10 +173,12 @@ func (p *planner) addSource(path string) {
 	switch {
 	case err != nil:
 		p.add(err, true)
+	case len(layout.Archives) == 1 && p.isOut(layout.Archives[0].Path):
+		p.addLoose(path, info) // packing into a folder of resources does not make it one of archives
 	case len(layout.Archives) > 0:
 		p.addLayout(path, layout, false)
-	default:
-		p.addLoose(path, info)
+	case !p.addLoose(path, info):
+		p.add(fault.Unsupportedf("%s holds no archives and no resources, and is not a game folder or a Mod Organizer instance", path), true)
 	}
 }
 
@@ -193,15 +200,16 @@ func (p *planner) addLayout(origin string, layout game.Layout, hidden bool) {
 	}
 }
 
-func (p *planner) addLoose(dir string, info fs.FileInfo) {
+// addLoose reports whether the folder has any resources.
+func (p *planner) addLoose(dir string, info fs.FileInfo) bool {
 	files, stamp := walkLoose(dir)
 	if len(files) == 0 {
-		p.add(fault.Unsupportedf("%s holds no archives and no resources, and is not a game folder or a Mod Organizer instance", dir), true)
-		return
+		return false
 	}
 	if s, first := p.source(stamp, func() *source { return &source{container: files, path: dir, modTime: info.ModTime()} }); first {
 		p.addLayer(dir, modGroup, layer{source: s, named: true})
 	}
+	return true
 }
 
 func (p *planner) addList(path string, named bool) {
@@ -211,6 +219,6 @@ func (p *planner) addList(path string, named bool) {
 		return
 	}
 	if !slices.ContainsFunc(p.lists, func(list nameList) bool { return list.path == path }) {
-		p.lists = append(p.lists, nameList{path: path, stamp: fileStamp(path, info), named: named})
+		p.lists = append(p.lists, nameList{path: path, stamp: fileStamp(path, info), size: info.Size(), named: named})
 	}
 }

@@ -27,6 +27,8 @@ type scanner struct {
 	// out is the top source and, if writable is set, the target. It is "" if there is none.
 	out      string
 	writable bool
+	// inPlace is set if out is the one source, and so has to be an archive.
+	inPlace bool
 	// ignoreOut is set while the archive at out is one to be replaced.
 	ignoreOut bool
 	// game is the installation that the sources belong with, and behind whether it backs them.
@@ -113,7 +115,8 @@ func (s *scanner) chooseTarget(out string) error {
 			slog.Info(fmt.Sprintf("read-only, because %v", err))
 			return nil
 		}
-		s.out, s.writable, s.ignoreOut = diskfile.Resolve(s.sources[0]), true, false
+		s.out = diskfile.Resolve(s.sources[0])
+		s.writable, s.inPlace, s.ignoreOut = true, true, false
 	}
 	return nil
 }
@@ -135,8 +138,8 @@ func (s *scanner) protect(path string) error {
 // scan looks at the disk. It reads no archive.
 func (s *scanner) scan() *plan {
 	p := &planner{plan: &plan{written: slices.Clone(s.written)}, known: s.known, found: map[index.Key]*source{}}
-	if s.out != "" {
-		p.addOut(s.out, s.ignoreOut || !slices.Contains(s.sources, s.out) && isBlank(s.out))
+	if s.out != "" && !s.ignoreOut && (s.inPlace || !isBlank(s.out)) {
+		p.addOut(s.out)
 	}
 	for _, source := range s.sources {
 		p.addSource(source)

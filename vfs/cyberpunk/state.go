@@ -19,6 +19,9 @@ import (
 // indexRules is part of every key. Raise it when the same sources should give another index.
 const indexRules = 1
 
+// largeList is the size in bytes from which a name list takes long to index.
+const largeList = 1 << 20
+
 // state is a plan with its indexes: everything that the back end serves. It does not change.
 type state struct {
 	tree
@@ -40,7 +43,9 @@ type loader struct {
 	store index.Store // "" for none
 	// afresh is set if saved indexes are not to be trusted.
 	afresh bool
-	large  bool // whether an index was built that took much memory
+	// holdings reads each group of the plan once. It can be called early, to use another core.
+	holdings []func() holdings
+	large    bool // whether an index was built that took much memory
 }
 
 // load returns the state for a plan.
@@ -62,6 +67,9 @@ func (b *Backend) rebuild(p plan) *state {
 
 func (b *Backend) newLoader(p plan, afresh bool) *loader {
 	l := &loader{state: &state{plan: p, issues: issues{slices.Clone(p.problems), p.refusal}}, afresh: afresh}
+	for _, g := range p.groups {
+		l.holdings = append(l.holdings, sync.OnceValue(g.read))
+	}
 	if b.home.Cache != "" {
 		l.store = index.Store(b.home.Indexes())
 	}
@@ -73,16 +81,17 @@ func (b *Backend) fill(l *loader) {
 		l.addList(list)
 	}
 	// Bottom first, so that a mod can take names from the game, and none away from it.
-	for _, g := range slices.Backward(l.plan.groups) {
-		l.addTier(g)
+	for i, g := range slices.Backward(l.plan.groups) {
+		l.addTier(g, l.holdings[i])
 	}
+	l.holdings = nil
 	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level, b.options.AllLODs)
 	l.stamp = binary.LittleEndian.Uint64(stamp[:])
 	if len(b.options.Only) > 0 && l.refusal == nil {
 		l.selection, l.refusal = l.selectOnly(b.options.Only, l.plan.written)
 	}
 	if l.large {
-		debug.FreeOSMemory() // building takes several times the memory that serving does
+		go debug.FreeOSMemory() // building takes several times the memory that serving does
 	}
 }
 
@@ -121,6 +130,11 @@ func (l *loader) keep(slot index.Key, table *index.Table) *index.Table {
 func (l *loader) addList(list nameList) {
 	slot, key := keyOf("names", list.path), keyOf("names", list.stamp)
 	if list.table = l.saved(slot, key); list.table == nil {
+		if list.size > largeList { // every tier will be built anew with it
+			for _, read := range l.holdings {
+				go read()
+			}
+		}
 		table, err := readList(list.path, key)
 		if err != nil {
 			l.add(fmt.Errorf("%s: %w", list.path, err), list.named)
@@ -139,8 +153,24 @@ func readList(path string, key index.Key) (*index.Table, error) {
 		return nil, err
 	}
 	defer file.Release()
-	builder := index.NewBuilder(0)
-	if err := names.ReadList(io.NewSectionReader(file, 0, file.Size()), builder.AddName); err != nil {
+	const batchSize = 4096
+	builder, batches := index.NewBuilder(0), make(chan []string, 4)
+	go func() {
+		defer close(batches)
+		var batch []string
+		err = names.ReadList(io.NewSectionReader(file, 0, file.Size()), func(path string) {
+			if len(batch) == cap(batch) {
+				batches <- batch
+				batch = make([]string, 0, batchSize)
+			}
+			batch = append(batch, path)
+		})
+		batches <- batch
+	}()
+	for batch := range batches {
+		builder.AddNames(batch)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return builder.Finish(key, nil), nil

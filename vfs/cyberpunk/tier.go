@@ -42,12 +42,12 @@ func (f flaw) Error() string { return f.Message }
 func (f flaw) Unwrap() error { return f.Kind }
 
 // addTier puts a group on top of the tiers so far.
-func (l *loader) addTier(g group) {
+func (l *loader) addTier(g group, read func() holdings) {
 	slot, key := l.tierKeys(g)
 	t := &tier{group: g, table: l.saved(slot, key), slot: slot}
 	if t.table == nil {
 		var slow bool
-		t.table, slow = l.buildTable(g, key)
+		t.table, slow = l.buildTable(g, read(), key)
 		if note := readNote(t.table); slow && !slices.ContainsFunc(note.Flaws, func(f flaw) bool { return f.Kind == fault.IO }) {
 			t.table = l.keep(slot, t.table)
 		}
@@ -135,8 +135,7 @@ func (g group) read() (h holdings) {
 }
 
 // buildTable indexes a group over the state's tiers and lists, and reports whether that was slow.
-func (s *state) buildTable(g group, key index.Key) (table *index.Table, slow bool) {
-	h := g.read()
+func (s *state) buildTable(g group, h holdings, key index.Key) (table *index.Table, slow bool) {
 	note, carried := tierNote{Flaws: h.flaws}, s.pairNames(h)
 	builder := index.NewBuilder(h.total)
 	if len(s.tiers) > 0 {

@@ -93,7 +93,7 @@ func (v *views) enter(name string) (t *tree, root, rest string, ok bool) {
 	if t, ok = v.trees.Get(number); !ok {
 		// As part of the game it is not searched for names, which the state has already done.
 		alone := group{kind: gameGroup, layers: []layer{l.layer}}
-		table, _ := v.state.buildTable(alone, index.Key{})
+		table, _ := v.state.buildTable(alone, alone.read(), index.Key{})
 		t = &tree{tiers: []*tier{{group: alone, table: table}}, modTime: l.modTime}
 		v.trees.Add(number, t)
 	}
