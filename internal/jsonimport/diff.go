@@ -109,9 +109,9 @@ func (f *diff) compare(edited, base node) *delta {
 	if editedType != baseType && editedType != "" && baseType != "" {
 		return f.replaced(edited, base)
 	}
-	d, comparable := f.compareShapes(f.edited.shapeOf(editedValue), f.base.shapeOf(baseValue), baseValue)
+	d, alike := f.compareShapes(f.edited.shapeOf(editedValue), f.base.shapeOf(baseValue), baseValue)
 	switch {
-	case !comparable:
+	case !alike:
 		return f.replaced(edited, base)
 	case d != nil:
 		d.edited, d.base = edited, base
@@ -119,7 +119,7 @@ func (f *diff) compare(edited, base node) *delta {
 	return d
 }
 
-func (f *diff) compareShapes(edited, base shape, baseValue node) (d *delta, comparable bool) {
+func (f *diff) compareShapes(edited, base shape, baseValue node) (d *delta, alike bool) {
 	switch {
 	case edited.form == looseForm:
 		// The definition was deleted, but this reference was left alone.
@@ -153,7 +153,7 @@ func (s shape) isNull() bool {
 
 // compareTargets pairs objects by where handles lead, so ids do not matter.
 // An object is compared where it is first reached.
-func (f *diff) compareTargets(edited, base node) (d *delta, comparable bool) {
+func (f *diff) compareTargets(edited, base node) (d *delta, alike bool) {
 	if origin, ok := f.origins[edited]; ok {
 		return nil, origin == base
 	}

@@ -23,7 +23,7 @@ func TestBuiltInTableIsClosed(t *testing.T) {
 		}
 		for _, p := range c.Properties {
 			element := p.Type
-			for inner, _, ok := splitArray(element); ok; inner, _, ok = splitArray(element) {
+			for inner, ok := elementOf(element); ok; inner, ok = elementOf(element) {
 				element = inner
 			}
 			isLeaf := strings.Contains(element, ":") || slices.Contains(dumpCodes[:], element)

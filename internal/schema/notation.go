@@ -73,7 +73,7 @@ func (t *table) literal(typeName string, in *words) string {
 		}
 		return d.json(typeName)
 	case in.accept("["):
-		element, _, _ := splitArray(typeName)
+		element, _ := elementOf(typeName)
 		var items []string
 		for !in.accept("]") {
 			item, count := t.literal(element, in), 1
@@ -104,7 +104,7 @@ func (t *table) zero(typeName string) string {
 		"Int64", "Uint64", "CRUID", "gamedataLocKeyWrapper":
 		return scalarJSON(typeName, "0")
 	}
-	if _, _, ok := splitArray(typeName); ok {
+	if _, ok := elementOf(typeName); ok {
 		return arrayJSON(typeName, nil)
 	}
 	if isReference(typeName) {
@@ -175,20 +175,15 @@ func isReference(typeName string) bool {
 	return strings.HasPrefix(typeName, "rRef:") || strings.HasPrefix(typeName, "raRef:")
 }
 
-// splitArray takes apart array:T, static:N,T and [N]T. The first has capacity 0, for no bound.
-func splitArray(typeName string) (element string, capacity int, ok bool) {
-	if element, ok := strings.CutPrefix(typeName, "array:"); ok {
-		return element, 0, true
+// elementOf returns the T of array:T, static:N,T and [N]T.
+func elementOf(typeName string) (element string, isArray bool) {
+	switch {
+	case strings.HasPrefix(typeName, "static:"):
+		_, element, isArray = strings.Cut(typeName, ",")
+	case strings.HasPrefix(typeName, "["):
+		_, element, isArray = strings.Cut(typeName, "]")
+	default:
+		element, isArray = strings.CutPrefix(typeName, "array:")
 	}
-	var count string
-	if rest, static := strings.CutPrefix(typeName, "static:"); static {
-		count, element, ok = strings.Cut(rest, ",")
-	} else if rest, fixed := strings.CutPrefix(typeName, "["); fixed {
-		count, element, ok = strings.Cut(rest, "]")
-	}
-	if !ok {
-		return "", 0, false
-	}
-	capacity, err := strconv.Atoi(count)
-	return element, capacity, err == nil
+	return element, isArray
 }
