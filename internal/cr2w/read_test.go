@@ -238,7 +238,7 @@ func TestDamageIsReported(t *testing.T) {
 
 func TestEveryTruncationIsNoticed(t *testing.T) {
 	data := cr2wtest.Save(t, cr2w.New(cr2wtest.Values()))
-	for size := range len(data) {
+	for size := range data {
 		f, err := cr2w.Open(bytes.NewReader(data[:size]), int64(size))
 		if err == nil {
 			_, damage := f.Check()

@@ -221,6 +221,8 @@ func (f *File) usage(e *encoder) *usage {
 		src: s, indexes: e.importIndex, seen: map[*Value]bool{},
 	}
 	damage := s.shared.err
+	s.shared.err = nil
+	defer func() { s.shared.err = damage }()
 	u.reach(f.root)
 	for _, embedded := range f.Embedded {
 		u.reach(embedded.Root)
@@ -231,8 +233,8 @@ func (f *File) usage(e *encoder) *usage {
 		u.objects = append(u.objects, u.seen[&s.objects[i]])
 	}
 	// Damage in what no edit touched must not stop the save, but hides what is used.
-	if s.shared.err != damage {
-		s.shared.err, u.opaque = damage, true
+	if s.shared.err != nil {
+		u.opaque = true
 		for i := range u.buffers {
 			u.buffers[i] = true
 		}

@@ -314,6 +314,8 @@ func checkRoundTrip(t *testing.T, data []byte) {
 	}
 }
 
+func TestDamagedFilesRoundTrip(t *testing.T) { cr2wtest.Mutate(t, 300, checkRoundTrip) }
+
 func FuzzRoundTrip(f *testing.F) {
 	cr2wtest.AddSeeds(f)
 	f.Fuzz(checkRoundTrip)

@@ -52,8 +52,8 @@ func NewQuery(text string, o Options) *Query {
 	}
 	q.number, _ = strconv.ParseUint(text, 10, 64)
 	for _, word := range strings.FieldsFunc(q.text, func(r rune) bool { return r == '\\' || r == 0 || r >= utf8.RuneSelf }) {
-		// The name None is stored as no text.
-		if len(word) > len(q.word) && !strings.Contains("none", word) {
+		const unstored = "none" // that name is stored as no text
+		if len(word) > len(q.word) && !strings.Contains(unstored, word) {
 			q.word = []byte(word)
 		}
 	}

@@ -237,16 +237,20 @@ func TestCraftedFilesAreRefused(t *testing.T) {
 	}
 }
 
+func checkExport(t *testing.T, data []byte) {
+	file, err := cr2w.Parse(data)
+	if err != nil {
+		return
+	}
+	text, err := exportText(file, Options{})
+	if errors.Is(err, fault.Bug) || err == nil && len(text) < 1<<20 && !json.Valid(text) {
+		t.Fatalf("got %v for\n%s", err, text)
+	}
+}
+
+func TestDamagedFilesGiveJSONOrAnError(t *testing.T) { cr2wtest.Mutate(t, 300, checkExport) }
+
 func FuzzExport(f *testing.F) {
 	cr2wtest.AddSeeds(f)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := cr2w.Parse(data)
-		if err != nil {
-			return
-		}
-		text, err := exportText(file, Options{})
-		if errors.Is(err, fault.Bug) || err == nil && len(text) < 1<<20 && !json.Valid(text) {
-			t.Fatalf("got %v for\n%s", err, text)
-		}
-	})
+	f.Fuzz(checkExport)
 }

@@ -24,7 +24,8 @@ type printer struct {
 const spaces = "                                "
 
 func (p *printer) newLine() {
-	out := append(p.out, '\n')
+	out := p.out
+	out = append(out, '\n')
 	end := len(out) + 2*p.depth
 	for len(out) < end {
 		out = append(out, spaces...)

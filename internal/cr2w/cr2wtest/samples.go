@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"xfmount/internal/cr2w"
@@ -301,6 +302,21 @@ func animations() *cr2w.File {
 			clip("inplaceCompressedBuffer", cr2w.DataBuffer([]byte("few keys"), 0)),
 			clip("inplaceCompressedBuffer", cr2w.DataBuffer(bytes.Repeat([]byte("many keys "), 2000), 0)),
 		)))
+}
+
+// Mutate calls check with copies of every sample in which a few bytes are changed, the same on each run.
+func Mutate(t *testing.T, copies int, check func(t *testing.T, data []byte)) {
+	for _, sample := range Samples() {
+		original := Save(t, sample)
+		random := rand.New(rand.NewPCG(1, uint64(len(original))))
+		for range copies {
+			data := bytes.Clone(original)
+			for range 1 + random.IntN(3) {
+				data[random.IntN(len(data))] += byte(1 + random.IntN(2)*random.IntN(255))
+			}
+			check(t, data)
+		}
+	}
 }
 
 // AddSeeds gives a fuzz target every sample.
