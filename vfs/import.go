@@ -183,7 +183,7 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 		return err
 	}
 	if !e.changesNothing() {
-		slog.Info("imported", "file", w.node.Path(), "into", path.Base(h.path))
+		slog.Info("imported into "+path.Base(h.path), "file", w.node.Path())
 	}
 	return nil
 }

@@ -106,7 +106,7 @@ func (f *FS) realChildren(dir place) ([]place, error) {
 	}
 	places := make([]place, 0, len(entries)+1)
 	if dir.path == "." {
-		places = append(places, place{path: reportFolder, kind: folder})
+		places = append(places, reportPlace(reportFolder, folder))
 	}
 
 	f.mu.RLock()

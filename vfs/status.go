@@ -154,15 +154,19 @@ func findReport(name string) (place, bool) {
 	}
 	switch key := overlay.Key(name); key {
 	case reportFolder:
-		return place{path: key, kind: folder}, true
+		return reportPlace(key, folder), true
 	case statusFile, errorsFile:
-		return place{path: key, kind: statusReport}, true
+		return reportPlace(key, statusReport), true
 	}
 	return place{}, false
 }
 
 func reportPlaces() []place {
-	return []place{{path: errorsFile, kind: statusReport}, {path: statusFile, kind: statusReport}}
+	return []place{reportPlace(errorsFile, statusReport), reportPlace(statusFile, statusReport)}
+}
+
+func reportPlace(name string, kind placeKind) place {
+	return place{path: name, kind: kind, dirTime: started, current: version{modTime: started}}
 }
 
 func (f *FS) report(name string) []byte {

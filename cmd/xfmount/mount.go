@@ -129,6 +129,9 @@ func (m *mountFlags) complete() error {
 
 // register makes the mount known to other commands.
 func (s *session) register(flags mountFlags, point string) (*running.Mount, error) {
+	if err := s.protect(point); err != nil {
+		return nil, err
+	}
 	target := s.backend.Target()
 	if target == "" && (flags.packOnSave || flags.overlay != "") {
 		return nil, errors.New("these sources are read-only: name an archive for the edits with --out")

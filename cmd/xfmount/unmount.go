@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"xfmount/internal/home"
+	"xfmount/internal/mount"
+	"xfmount/internal/running"
 )
 
 func (a *app) unmountCommand() *cobra.Command {
@@ -25,6 +27,9 @@ func (a *app) unmountCommand() *cobra.Command {
 			progress := a.console.Progress("Waiting for the pack")
 			outcome, err := registry(h).Stop(cmd.Context(), args[0])
 			progress.End()
+			if errors.Is(err, running.ErrNotMounted) {
+				err = a.clearStale(args[0])
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
@@ -34,4 +39,14 @@ func (a *app) unmountCommand() *cobra.Command {
 			return &exitError{outcome.ExitStatus, errors.New(outcome.Failure)}
 		},
 	}
+}
+
+func (a *app) clearStale(point string) error {
+	stale, err := mount.ClearStale(point)
+	if !stale {
+		return running.ErrNotMounted
+	} else if err == nil {
+		printLine(a.stdout, "cleared %s, whose xfmount was killed; its edits wait for the next mount, or for `xfmount commit`", point)
+	}
+	return err
 }
