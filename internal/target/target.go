@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -211,8 +212,19 @@ func writeTemporary(dir, name string, write func(*os.File) error) (string, error
 	return path, nil
 }
 
-// swap first tries the kind of rename that can replace an open file on Windows too.
+// swap outwaits the programs that hold a file for a moment on Windows: a virus scanner, or another xfmount reading it.
 func swap(from, to string, old *diskfile.File) error {
+	const retries, pause = 10, 50 * time.Millisecond
+	err := rename(from, to, old)
+	for i := 0; err != nil && runtime.GOOS == "windows" && i < retries; i++ {
+		time.Sleep(pause)
+		err = rename(from, to, old)
+	}
+	return err
+}
+
+// rename first tries the kind that can replace an open file on Windows too.
+func rename(from, to string, old *diskfile.File) error {
 	if old == nil {
 		return os.Rename(from, to)
 	}
