@@ -22,7 +22,7 @@ type Verdict struct {
 	Err error
 	// Missing is set if the only fault is that a cas file is not installed, as with unused languages.
 	Missing bool
-	// HasSHA1 is set if a manifest has a digest of the copy. A TOC's own chunks have none.
+	// HasSHA1 is set if the copy was compared with a manifest's digest. A TOC's own chunks have none.
 	HasSHA1 bool
 	// Done and Total count TOCs: Done have had all their verdicts before this one.
 	Done, Total int
@@ -65,6 +65,7 @@ type claim struct {
 func (v *verifier) tell(verdict Verdict, err error) {
 	verdict.Err = err
 	_, verdict.Missing = errors.AsType[stack.MissingError](err)
+	verdict.HasSHA1 = verdict.HasSHA1 && !verdict.Missing
 	v.report(verdict)
 }
 
