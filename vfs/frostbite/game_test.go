@@ -8,10 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"xfmount/internal/fb"
 	"xfmount/internal/fb/fbtest"
@@ -48,6 +50,10 @@ type sampleGame struct {
 
 func newGame(t testing.TB, adjust ...func(*fbtest.Layer)) sampleGame {
 	g := sampleGame{dir: filepath.Join(t.TempDir(), "skate")}
+	if runtime.GOOS == "windows" {
+		// A handle outlives its last read a little, and keeps the folder from being removed.
+		t.Cleanup(func() { time.Sleep(200 * time.Millisecond) })
+	}
 	data := fbtest.NewData(g.dir)
 	spec, tailOffset := deck, uint32(64<<10)
 	for _, change := range adjust {

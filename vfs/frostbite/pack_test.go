@@ -205,7 +205,8 @@ func TestTheGameIsNeverTheTarget(t *testing.T) {
 	g, other, scratch := newGame(t), newGame(t), t.TempDir()
 	check(t, os.Mkdir(g.path("Patch"), 0o777))
 	targets := []string{g.dir, g.path("Data"), g.path("Data/Win32/new/mod"), g.path("Mods/../Data"), g.path("Patch"), other.path("Data/mod")}
-	if os.Symlink(g.path("Data"), filepath.Join(scratch, "link")) == nil {
+	_ = os.Symlink(g.path("Data"), filepath.Join(scratch, "link")) // not every system can, and Wine only says that it did
+	if _, err := os.Stat(filepath.Join(scratch, "link")); err == nil {
 		// One folder's Win32 leads into the game, and the game's levels lie in another's.
 		into, moved := filepath.Join(scratch, "into"), filepath.Join(scratch, "moved", "Win32")
 		check(t, errors.Join(os.Mkdir(into, 0o777), os.Symlink(g.path("Data/Win32"), filepath.Join(into, "Win32")), os.MkdirAll(moved, 0o777),

@@ -126,6 +126,7 @@ func (l *Layer) readFolders() error {
 	if file == nil {
 		return nil
 	}
+	defer file.Release()
 	data, err := file.ReadAll()
 	if err != nil {
 		return err
