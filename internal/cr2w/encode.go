@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"xfmount/internal/fault"
+	"xfmount/internal/half"
 )
 
 // encoder writes values and fills the tables that they need, for one file or package.
@@ -204,7 +205,7 @@ func (e *encoder) float(t *Type, v *Value) {
 	}
 	switch t.form {
 	case formHalf:
-		bits = uint64(bitsToHalf(uint32(bits)))
+		bits = uint64(half.Bits(math.Float32frombits(uint32(bits))))
 	case formFixed:
 		units := math.Round(float64(v.Float(0)) * fixedPointUnit)
 		if !(math.Abs(units) <= -math.MinInt32) {

@@ -142,7 +142,7 @@ func numberedEnum(size int, members ...string) *Type {
 
 var (
 	vlq        = &Type{Kind: KindInt, Size: 4, form: formVLQ, plain: true, inner: true}
-	half       = &Type{Name: "Float", Kind: KindFloat, Size: 4, form: formHalf, stored: 2, plain: true, inner: true}
+	f16        = &Type{Name: "Float", Kind: KindFloat, Size: 4, form: formHalf, stored: 2, plain: true, inner: true}
 	fixedPoint = &Type{Name: "Float", Kind: KindFloat, Size: 4, form: formFixed, stored: 4, plain: true, inner: true}
 	restBytes  = &Type{Kind: KindBytes, form: formToEnd, plain: true, inner: true}
 	sizedBytes = &Type{Kind: KindBytes, form: formU32, plain: true, inner: true}

@@ -3,7 +3,6 @@ package cr2w
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"strings"
 
 	"xfmount/names"
@@ -90,27 +89,4 @@ func appendVLQ(b []byte, value int) []byte {
 		return append(b, first)
 	}
 	return binary.AppendUvarint(append(b, first|0x40), uint64(value))
-}
-
-// halfToBits widens a 16-bit float to the bits of a float32.
-func halfToBits(h uint16) uint32 {
-	sign, rest := uint32(h&0x8000)<<16, uint32(h&0x7FFF)<<13
-	if h&0x7C00 == 0x7C00 {
-		return sign | 0x7F800000 | rest
-	}
-	return sign | math.Float32bits(math.Float32frombits(rest)*0x1p112)
-}
-
-// bitsToHalf narrows the bits of a float32, rounding to even.
-func bitsToHalf(bits uint32) uint16 {
-	sign, rest := uint16(bits>>16)&0x8000, bits&0x7FFFFFFF
-	switch f := math.Float32frombits(rest); {
-	case rest > 0x7F800000:
-		return sign | 0x7C00 | max(uint16(rest>>13)&0x3FF, 1)
-	case f >= 65520:
-		return sign | 0x7C00
-	case f < 0x1p-14:
-		return sign | uint16(math.RoundToEven(float64(f)*0x1p24))
-	}
-	return sign | uint16((rest-112<<23+0xFFF+rest>>13&1)>>13)
 }

@@ -1,7 +1,6 @@
 package cr2w
 
 import (
-	"math"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -25,19 +24,6 @@ func TestVLQ(t *testing.T) {
 			t.Fatalf("read %d from %d of % X", got, size, encoded)
 		}
 	})
-}
-
-func TestHalfFloats(t *testing.T) {
-	for h := range 1 << 16 {
-		if back := bitsToHalf(halfToBits(uint16(h))); back != uint16(h) {
-			t.Fatalf("%04X came back as %04X", h, back)
-		}
-	}
-	for f, want := range map[float32]uint16{1: 0x3C00, -2: 0xC000, 65504: 0x7BFF, 1e6: 0x7C00, 0x1p-24: 1, 1 + 0x1p-11: 0x3C00, 1 + 0x3p-11: 0x3C02} {
-		if got := bitsToHalf(math.Float32bits(f)); got != want {
-			t.Errorf("%g is %04X, want %04X", f, got, want)
-		}
-	}
 }
 
 func TestHashes(t *testing.T) {

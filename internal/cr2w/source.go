@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"xfmount/internal/fault"
+	"xfmount/internal/half"
 )
 
 // source holds the tables that give stored bytes their meaning: a file's or a package's.
@@ -148,7 +149,7 @@ func (s *source) readLeaf(v *Value, data []byte) int {
 func readEncodedNumber(v *Value, data []byte) int {
 	switch v.typ.form {
 	case formHalf:
-		v.num = uint64(halfToBits(le.Uint16(data)))
+		v.num = uint64(math.Float32bits(half.Float32(le.Uint16(data))))
 	case formFixed:
 		v.num = uint64(math.Float32bits(float32(int32(le.Uint32(data))) / fixedPointUnit))
 	default:

@@ -34,7 +34,7 @@ func nodeDataOf(extra ...part) *Type {
 // A foliage buffer stores each field of its plants as a column of its own.
 var (
 	plant = record(field("Position", vector3), field("Scale", f32),
-		field("Rotation", class("Vector4", fields(half, "X", "Y", "Z", "W")...)))
+		field("Rotation", class("Vector4", fields(f16, "X", "Y", "Z", "W")...)))
 	bucket  = record(fields(u32, "PopulationSubIndex", "PopulationCount")...)
 	foliage = record(field("Populations", arrayOf(plant, formU32)), field("Buckets", arrayOf(bucket, formToEnd)))
 

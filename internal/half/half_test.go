@@ -12,3 +12,18 @@ func TestFloat32(t *testing.T) {
 		}
 	}
 }
+func TestEveryHalfComesBack(t *testing.T) {
+	for h := range 1 << 16 {
+		if back := Bits(Float32(uint16(h))); back != uint16(h) {
+			t.Fatalf("%04X came back as %04X", h, back)
+		}
+	}
+}
+
+func TestRounding(t *testing.T) {
+	for f, want := range map[float32]uint16{1: 0x3C00, -2: 0xC000, Max: 0x7BFF, 1e6: 0x7C00, 0x1p-24: 1, 1 + 0x1p-11: 0x3C00, 1 + 0x3p-11: 0x3C02} {
+		if got := Bits(f); got != want {
+			t.Errorf("%g is %04X, want %04X", f, got, want)
+		}
+	}
+}

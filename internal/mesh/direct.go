@@ -1,6 +1,10 @@
 package mesh
 
-import "math"
+import (
+	"math"
+
+	"xfmount/internal/half"
+)
 
 // direct returns a function that takes the attribute from stored bytes to a GLB's in one
 // pass, or nil if there is none for its packing. It gives the same bits as decode, faster.
@@ -98,14 +102,14 @@ func lengthOf(x, y, z float32) float32 { return sqrt(float32(x*x) + float32(y*y)
 func putCoordinates(dst, src []byte, stride int) {
 	for at := 0; len(dst) >= 8; dst, at = dst[8:], at+stride {
 		bits := le.Uint32(src[at : at+4])
-		le.PutUint64(dst, twoFloats(finiteOrZero(fromHalf(uint16(bits))), finiteOrZero(fromHalf(uint16(bits>>16)))))
+		le.PutUint64(dst, twoFloats(finiteOrZero(half.Float32(uint16(bits))), finiteOrZero(half.Float32(uint16(bits>>16)))))
 	}
 }
 
 func putFlippedCoordinates(dst, src []byte, stride int) {
 	for at := 0; len(dst) >= 8; dst, at = dst[8:], at+stride {
 		bits := le.Uint32(src[at : at+4])
-		le.PutUint64(dst, twoFloats(finiteOrZero(fromHalf(uint16(bits))), finiteOrZero(1-fromHalf(uint16(bits>>16)))))
+		le.PutUint64(dst, twoFloats(finiteOrZero(half.Float32(uint16(bits))), finiteOrZero(1-half.Float32(uint16(bits>>16)))))
 	}
 }
 

@@ -1,6 +1,10 @@
 package mesh
 
-import "math"
+import (
+	"math"
+
+	"xfmount/internal/half"
+)
 
 // scalar is how one component of a packing is stored.
 type scalar uint8
@@ -92,13 +96,13 @@ func (c column) decode(dst []vec, first int) {
 	case half2:
 		for i := range dst {
 			bits, v := le.Uint32(data[i*stride:]), &dst[i]
-			v[0], v[1], v[2], v[3] = fromHalf(uint16(bits)), fromHalf(uint16(bits>>16)), 0, 0
+			v[0], v[1], v[2], v[3] = half.Float32(uint16(bits)), half.Float32(uint16(bits>>16)), 0, 0
 		}
 	case half4:
 		for i := range dst {
 			bits, v := le.Uint64(data[i*stride:]), &dst[i]
-			v[0], v[1] = fromHalf(uint16(bits)), fromHalf(uint16(bits>>16))
-			v[2], v[3] = fromHalf(uint16(bits>>32)), fromHalf(uint16(bits>>48))
+			v[0], v[1] = half.Float32(uint16(bits)), half.Float32(uint16(bits>>16))
+			v[2], v[3] = half.Float32(uint16(bits>>32)), half.Float32(uint16(bits>>48))
 		}
 	case rgba, byte4N:
 		decodeBytes(dst, data, stride, &byteFractions)
@@ -159,28 +163,8 @@ func init() {
 
 func fromShort(bits uint64) float32 { return float32(int16(bits)) / math.MaxInt16 }
 
-func fromHalf(h uint16) float32 {
-	const rebias = (127 - 15) << 23
-	magnitude := uint32(h & 0x7FFF)
-	bits := magnitude<<13 + rebias
-	if magnitude < 0x0400 {
-		bits = math.Float32bits(float32(magnitude) * 0x1p-24)
-	} else if magnitude >= 0x7C00 {
-		bits += rebias
-	}
-	return math.Float32frombits(bits | uint32(h&0x8000)<<16)
-}
-
 // toHalf rounds to the nearest finite half.
-func toHalf(f float32) uint16 {
-	const rebias = (127 - 15) << 23
-	sign, magnitude := uint16(math.Float32bits(f)>>16)&0x8000, min(abs(f), 65504)
-	if magnitude < 0x1p-14 {
-		return sign | uint16(round(magnitude*0x1p24))
-	}
-	bits := math.Float32bits(magnitude) - rebias
-	return sign | uint16((bits+0xFFF+bits>>13&1)>>13)
-}
+func toHalf(f float32) uint16 { return half.Bits(clamp(f, -half.Max, half.Max)) }
 
 // toDec packs a direction. A negative fourth component sets the spare bits.
 func toDec(v vec) (bits uint32) {

@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"xfmount/internal/half"
 )
 
 func TestEveryHalfComesBack(t *testing.T) {
 	for h := range uint16(0x7C00) {
 		for _, sign := range []uint16{0, 0x8000} {
-			if got := toHalf(fromHalf(h | sign)); got != h|sign {
+			if got := toHalf(half.Float32(h | sign)); got != h|sign {
 				t.Fatalf("%04x came back as %04x", h|sign, got)
 			}
 		}
@@ -22,7 +24,7 @@ func TestEveryHalfComesBack(t *testing.T) {
 			t.Errorf("%g is stored as %04x, want %04x", f, got, want)
 		}
 	}
-	if !math.IsInf(float64(fromHalf(0xFC00)), -1) {
+	if !math.IsInf(float64(half.Float32(0xFC00)), -1) {
 		t.Error("fc00 is not minus infinity")
 	}
 }
