@@ -17,15 +17,14 @@ import (
 )
 
 // newTree returns a writable tree of the toy game, not mounted.
-func newTree(t testing.TB, archive files) (*vfs.FS, setup) {
+func newTree(t testing.TB, s setup) *vfs.FS {
 	t.Helper()
-	s := newSetup(t, archive)
 	game, err := toygame.Open(s.Archive)
 	check(t, err)
 	tree, err := vfs.New(game, vfs.Options{Overlay: s.Overlay})
 	check(t, err)
 	t.Cleanup(func() { check(t, tree.Close()) })
-	return tree, s
+	return tree
 }
 
 func TestMountPointIsLeftAsItWas(t *testing.T) {
@@ -43,7 +42,7 @@ func TestMountPointIsLeftAsItWas(t *testing.T) {
 
 func TestOccupiedMountPointIsRefused(t *testing.T) {
 	m := mountSample(t)
-	tree, _ := newTree(t, nil)
+	tree := newTree(t, newSetup(t, nil))
 	full := writeTree(t, files{"mine": nil})
 	for _, point := range []string{m.Point, full, filepath.Join(full, "mine")} {
 		second, err := Start(tree, point, Options{})
@@ -109,7 +108,7 @@ func TestPanicFailsOneRequest(t *testing.T) {
 	var log bytes.Buffer
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
-	tree, _ := newTree(t, nil)
+	tree := newTree(t, newSetup(t, nil))
 	c := newCore(tree)
 	if got := c.run(func() error { panic("oops") }); got != syscall.EIO || !strings.Contains(log.String(), "oops") {
 		t.Errorf("got %v, and the log holds %q", got, &log)

@@ -31,7 +31,8 @@ const (
 func newWinFsp(t *testing.T, archive files) *winFsp {
 	t.Helper()
 	w := &winFsp{t: t, process: explorer}
-	w.tree, w.setup = newTree(t, archive)
+	w.setup = newSetup(t, archive)
+	w.tree = newTree(t, w.setup)
 	w.cgoFuse = newCgoFuse(newCore(w.tree), true)
 	w.caller = func() caller { return w.named }
 	t.Cleanup(w.core.stop)
