@@ -22,6 +22,12 @@ type Converter struct {
 	Level Level
 	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
 	AllLODs bool
+	// RootMotion makes the clips in an animation set's GLB move the whole character
+	// through the scene, by its first joint, instead of playing on the spot.
+	RootMotion bool
+	// MountPoint is the absolute path of the folder that shows the depot. A .Material.json
+	// sends Blender there for textures, and has forward slashes if the path starts with one.
+	MountPoint string
 	// Warn is told what a user should know about a conversion that succeeded. It may be nil.
 	Warn func(message string)
 }

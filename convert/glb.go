@@ -17,13 +17,7 @@ import (
 //
 // A morph target's base mesh and an animation set's rig come from the Depot. If one
 // is missing, Warn names it, and the GLB has no skeleton or numbered joints.
-func (c *Converter) ToGLB(r Resource) (Content, error) { return c.toGLB(r, false) }
-
-// ToRootMotionGLB is ToGLB, but the clips of an animation set move the whole
-// character through the scene, by its first joint, instead of playing on the spot.
-func (c *Converter) ToRootMotionGLB(r Resource) (Content, error) { return c.toGLB(r, true) }
-
-func (c *Converter) toGLB(r Resource, rootMotion bool) (_ Content, err error) {
+func (c *Converter) ToGLB(r Resource) (_ Content, err error) {
 	defer fault.Recover(&err)
 	file, err := r.open()
 	if err != nil {
@@ -34,7 +28,7 @@ func (c *Converter) toGLB(r Resource, rootMotion bool) (_ Content, err error) {
 	case anim.RigClass:
 		glb, err = anim.ExportRig(file, r.Path)
 	case anim.SetClass:
-		glb, err = anim.ExportSet(file, anim.Options{RootMotion: rootMotion, Open: c.openReferenced, Warn: c.warnf})
+		glb, err = anim.ExportSet(file, anim.Options{RootMotion: c.RootMotion, Open: c.openReferenced, Warn: c.warnf})
 	default:
 		glb, err = mesh.Export(file, c.meshOptions())
 	}

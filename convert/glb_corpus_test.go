@@ -208,8 +208,8 @@ func TestCorpusAnimationSetsDecodeWithoutTheirRigs(t *testing.T) {
 			t.Fatal(err)
 		}
 		var warnings string
-		c := &convert.Converter{Warn: func(message string) { warnings += message }}
-		content, err := c.ToRootMotionGLB(convert.Resource{Content: e.Open(t)})
+		c := &convert.Converter{RootMotion: true, Warn: func(message string) { warnings += message }}
+		content, err := c.ToGLB(convert.Resource{Content: e.Open(t)})
 		glb := gltftest.Parse(t, readWhole(t, content, err))
 		if got, want := len(glb.Animations), file.Root().Field("animations").Len(); got != want {
 			t.Errorf("got %d clips, want %d", got, want)

@@ -54,7 +54,7 @@ func (f *FS) list(dir place) ([]Attr, error) {
 	attrs := make([]Attr, len(real))
 	var derived []Attr
 	add := func(p place) {
-		if p.kind != nothing {
+		if p.kind != nothing && p.link != nil {
 			a := f.attr(&p)
 			a.Kind = p.link.Kind // a sibling folder is shown or not with its files
 			derived = append(derived, a)
@@ -64,7 +64,11 @@ func (f *FS) list(dir place) ([]Attr, error) {
 		p := &real[i]
 		if attrs[i] = f.attr(p); p.kind == resource {
 			for l := range f.table.linksOf(f.glanceAt(p)) {
-				add(f.siblingOf(*p, l))
+				if s := f.siblingOf(*p, l); s.kind != nothing && f.table.yields(l.Sibling) {
+					add(f.derive(s.path)) // as a look-up would
+				} else {
+					add(s)
+				}
 			}
 		}
 	}

@@ -6,6 +6,7 @@ type Sibling struct {
 	Kind string
 	// A resource whose name ends in From has a sibling whose name ends in To
 	// instead: ".xbm" and ".png", or "" and ".json". From is in lower case.
+	// If two resources claim one name, the earlier row of the table wins.
 	From, To string
 	// Applies, if set, narrows the resources that have this sibling. It is called
 	// for listings, so it should decide by the name and read only when in doubt.

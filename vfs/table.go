@@ -52,6 +52,11 @@ func newTable(rows []Sibling, show []string) (table, error) {
 
 func (t table) shows(kind string) bool { return t.shown == nil || t.shown[kind] }
 
+// yields reports whether an earlier row can claim the names of this one.
+func (t table) yields(row *Sibling) bool {
+	return &t.rows[slices.IndexFunc(t.rows, func(s Sibling) bool { return s.To == row.To })] != row
+}
+
 // linksOf visits the siblings of a resource.
 func (t table) linksOf(r Resource) iter.Seq[link] {
 	return func(yield func(link) bool) {

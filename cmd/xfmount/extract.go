@@ -38,7 +38,7 @@ func (a *app) extractCommand() *cobra.Command {
 			if dir == "" {
 				return usageErrorf("extract needs -o DIR")
 			}
-			r.sources = sources
+			r.sources, r.shownAt = sources, dir
 			s, err := a.open(r)
 			if err != nil {
 				return err

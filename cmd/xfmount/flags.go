@@ -13,13 +13,14 @@ import (
 
 // sourceFlags are for every command that reads sources.
 type sourceFlags struct {
-	Names   []string `json:"names,omitempty"`
-	Types   []string `json:"types,omitempty"`
-	Game    string   `json:"game,omitempty"`
-	NoGame  bool     `json:"noGame,omitempty"`
-	AllLODs bool     `json:"allLODs,omitempty"`
-	Oodle   string   `json:"-"`
-	cache   byteSize
+	Names      []string `json:"names,omitempty"`
+	Types      []string `json:"types,omitempty"`
+	Game       string   `json:"game,omitempty"`
+	NoGame     bool     `json:"noGame,omitempty"`
+	AllLODs    bool     `json:"allLODs,omitempty"`
+	RootMotion bool     `json:"rootMotion,omitempty"`
+	Oodle      string   `json:"-"`
+	cache      byteSize
 }
 
 func (s *sourceFlags) register(flags *pflag.FlagSet) {
@@ -28,6 +29,7 @@ func (s *sourceFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Game, "game", "", "the game's `DIR`, whose files open by name and resolve references (default: found automatically)")
 	flags.BoolVar(&s.NoGame, "no-game", false, "do not use the game's files")
 	flags.BoolVar(&s.AllLODs, "all-lods", false, "put every level of detail into a mesh's GLB")
+	flags.BoolVar(&s.RootMotion, "root-motion", false, "make animation clips move through the scene, not play on the spot")
 	flags.StringVar(&s.Oodle, "oodle", "", "on Windows, use the game's own codec: `auto|FILE`")
 	s.cache = vfs.DefaultCacheSize
 	flags.Var(&s.cache, "cache", "memory for decoded files")

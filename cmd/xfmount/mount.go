@@ -93,6 +93,7 @@ func (a *app) mount(ctx context.Context, flags mountFlags, point string, ready w
 			logPack(r)
 		}
 	}
+	flags.shownAt = point
 	s, err := a.open(flags.request)
 	if err != nil {
 		return err

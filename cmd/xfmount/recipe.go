@@ -86,7 +86,7 @@ func followRecipe(h home.Home, target string, r request) (request, error) {
 	}
 	r.sources = stillThere(last.Sources)
 	r.Names, r.Types = append(r.Names, stillThere(last.Names)...), append(r.Types, stillThere(last.Types)...)
-	r.AllLODs = r.AllLODs || last.AllLODs
+	r.AllLODs, r.RootMotion = r.AllLODs || last.AllLODs, r.RootMotion || last.RootMotion
 	if r.overlay == "" {
 		r.overlay = last.Overlay
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ type request struct {
 	sources []string
 	sourceFlags
 	listFlags
+	shownAt string // the folder in which other programs will find the files
 
 	writable bool
 	out      string // the target, if it is not the one source
@@ -85,11 +87,24 @@ func openBackend(r request) (backend, error) {
 		}
 		return frostbite.Open(r.sources, frostbite.Options{Out: r.out, Game: r.Game, Level: frostbite.Level(r.level)})
 	}
+	repo, err := absoluteFolder(r.shownAt)
+	if err != nil {
+		return nil, err
+	}
 	return cyberpunk.Open(r.sources, cyberpunk.Options{
 		Out: r.out, Replace: r.replace, ReadOnly: !r.writable,
 		Names: r.Names, Types: r.Types, Game: r.Game, NoGame: r.NoGame,
-		Only: r.only, Level: convert.Level(r.level), Hot: r.hot, AllLODs: r.AllLODs,
+		Only: r.only, Level: convert.Level(r.level), Hot: r.hot,
+		AllLODs: r.AllLODs, RootMotion: r.RootMotion, MountPoint: repo,
 	})
+}
+
+// absoluteFolder completes the path of a folder, but leaves a drive letter, which need not exist yet.
+func absoluteFolder(folder string) (string, error) {
+	if folder == filepath.VolumeName(folder) {
+		return folder, nil
+	}
+	return filepath.Abs(folder)
 }
 
 func (s *session) openTree(r request) (err error) {

@@ -85,6 +85,20 @@ func (m *Mask) PNG(index int) (*pngfile.File, error) {
 	return file, nil
 }
 
+// LayerSize returns the size at which Layer decodes a layer.
+func (m *Mask) LayerSize(index int) (image.Point, error) {
+	l, err := m.layer(index)
+	return l.size, err
+}
+
+// Texels is the area of the mask's full size.
+func (m *Mask) Texels() int { return m.width * m.height }
+
+// StoredSize is the size of the buffers, which are read to decode any layer.
+func (m *Mask) StoredSize() int {
+	return m.blob.Field("atlasData").Size() + m.blob.Field("tilesData").Size()
+}
+
 // Layer decodes a layer, at the full or the low size. Its rows line up with those
 // of a texture's picture.
 func (m *Mask) Layer(index int) (*image.Gray, error) {

@@ -71,7 +71,7 @@ func (f *cgoFuse) name(systemPath string) string {
 	case f.windows:
 		return mapNames(name, unescapeWindows)
 	}
-	return name
+	return eitherSlash(name)
 }
 
 // systemPath is the inverse of name.

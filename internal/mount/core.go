@@ -89,6 +89,10 @@ func (c *core) lookup(who caller, name string) (vfs.Attr, error) {
 	return attr, err
 }
 
+// eitherSlash takes a backslash for a separator, because on Linux and macOS the
+// Blender add-on opens paths as resources spell them.
+func eitherSlash(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
 // stat is lookup with an exact size for all but the programs that only list.
 func (c *core) stat(who caller, name string) (vfs.Attr, error) {
 	attr, err := c.lookup(who, name)

@@ -167,7 +167,7 @@ func (g *goFuse) enter(parent *node, base string, attr vfs.Attr, out *fuse.Entry
 
 func (g *goFuse) Lookup(_ <-chan struct{}, in *fuse.InHeader, base string, out *fuse.EntryOut) fuse.Status {
 	return g.inFolder(in, base, func(parent *node, name string) error {
-		attr, err := g.core.lookup(caller(in.Pid), name)
+		attr, err := g.core.lookup(caller(in.Pid), eitherSlash(name))
 		if err == nil {
 			g.enter(parent, base, attr, out)
 		}

@@ -112,7 +112,7 @@ func (n *node) path() string {
 		parts = append(parts, n.name)
 	}
 	slices.Reverse(parts)
-	return strings.Join(parts, "/")
+	return eitherSlash(strings.Join(parts, "/"))
 }
 
 // enter counts a look-up of name. When a file has changed under its readers,

@@ -145,6 +145,40 @@ func (s Surface) NRGBA(flip bool) *image.NRGBA {
 	return out
 }
 
+// Shrunk is NRGBA with each square of factor by factor texels averaged into one.
+// It holds only a row of blocks at a time.
+func (s Surface) Shrunk(factor int, flip bool) *image.NRGBA {
+	width, height := (s.Width+factor-1)/factor, (s.Height+factor-1)/factor
+	out := image.NewNRGBA(image.Rect(0, 0, width, height))
+	view, band := FromImage(out), NewImage(s.Format.Layout(), s.Width, 4).Rows
+	if flip {
+		view = view.Flipped()
+	}
+	line, sums := make([]byte, 4*s.Width), make([]int64, 4*width)
+	for y := range s.Height {
+		if y%4 == 0 {
+			s.Decode(band[:min(4, s.Height-y)], 0, y)
+		}
+		texels := band[y%4]
+		if s.Format.Layout() != rgba {
+			convertRow(line, rgba, texels, s.Format.Layout())
+			texels = line
+		}
+		for x := range width {
+			for i, v := range texels[4*x*factor : 4*min((x+1)*factor, s.Width)] {
+				sums[4*x+i&3] += int64(v)
+			}
+		}
+		if rows := y%factor + 1; rows == factor || y == s.Height-1 {
+			for i, sum := range sums {
+				count := int64(rows * min(factor, s.Width-i/4*factor))
+				view.Rows[y/factor][i], sums[i] = byte((sum+count/2)/count), 0
+			}
+		}
+	}
+	return out
+}
+
 // PNG returns the first mip as a PNG, upside down if flip is set.
 // It calls load, for at least that mip's bytes, when pixels are first read.
 func (c Chain) PNG(srgb, flip bool, load func() ([]byte, error)) *pngfile.File {

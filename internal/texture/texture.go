@@ -124,27 +124,28 @@ func (t *Texture) chooseFormat() error {
 		if err := t.Check(); err != nil {
 			return err
 		}
-		if t.Size() <= t.storedSize()/t.Slices {
+		if t.Size() <= t.StoredSize()/t.Slices {
 			break
 		}
 	}
 	return nil
 }
 
-func (t *Texture) storedSize() int { return t.buffer.Size() }
+// StoredSize is the size of the data, all of which is read to decode any mip.
+func (t *Texture) StoredSize() int { return t.buffer.Size() }
 
 // fitMips corrects the count of mips by the size of the buffer.
 func (t *Texture) fitMips() error {
 	full := t.Chain
 	full.Mips = pixel.FullMips(max(t.Width, t.Depth), t.Height)
-	if t.Mips > 1 && t.Slices == 1 && full.Size() == t.storedSize() {
+	if t.Mips > 1 && t.Slices == 1 && full.Size() == t.StoredSize() {
 		t.Mips = full.Mips
 	}
-	for t.Mips > 1 && t.Slices == 1 && t.Size() > t.storedSize() {
+	for t.Mips > 1 && t.Slices == 1 && t.Size() > t.StoredSize() {
 		t.Mips--
 	}
-	if t.Size() > t.storedSize()/t.Slices {
-		return fault.Malformedf("the texture has %d bytes of data, too few for %d x %d in %s", t.storedSize(), t.Width, t.Height, t.Format)
+	if t.Size() > t.StoredSize()/t.Slices {
+		return fault.Malformedf("the texture has %d bytes of data, too few for %d x %d in %s", t.StoredSize(), t.Width, t.Height, t.Format)
 	}
 	return nil
 }
@@ -167,16 +168,23 @@ func (t *Texture) surface(mip int) (pixel.Surface, error) {
 	return t.Surface(data, mip), nil
 }
 
-// Image decodes the smallest mip whose longer side is at least side, or the largest
-// if there is none. Grey fills red, green and blue. Of several slices it takes the first.
-func (t *Texture) Image(side int) (*image.NRGBA, error) {
-	mip := 0
+// MipFor returns the smallest mip whose longer side is at least side, or the largest if there is none.
+func (t *Texture) MipFor(side int) (mip int) {
 	for mip+1 < t.Mips && max(t.Width, t.Height)>>(mip+1) >= side {
 		mip++
 	}
-	s, err := t.surface(mip)
+	return mip
+}
+
+// Image decodes MipFor a side, and shrinks it if it is still twice that or more.
+// Grey fills red, green and blue. Of several slices it takes the first.
+func (t *Texture) Image(side int) (*image.NRGBA, error) {
+	s, err := t.surface(t.MipFor(side))
 	if err != nil {
 		return nil, err
+	}
+	if factor := max(s.Width, s.Height) / max(side, 1); factor > 1 {
+		return s.Shrunk(factor, t.flipped()), nil
 	}
 	return s.NRGBA(t.flipped()), nil
 }

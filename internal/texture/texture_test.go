@@ -357,7 +357,7 @@ func FuzzExport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, resource []byte) {
 		_, tex, err := parse(resource)
-		if checkKind(t, err); err != nil || tex.storedSize() > 1<<20 {
+		if checkKind(t, err); err != nil || tex.StoredSize() > 1<<20 {
 			return
 		}
 		file, err := readAll(tex.PNG())

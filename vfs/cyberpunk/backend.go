@@ -49,6 +49,10 @@ type Options struct {
 	Level convert.Level
 	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
 	AllLODs bool
+	// RootMotion makes the clips in an animation set's GLB move through the scene, not play on the spot.
+	RootMotion bool
+	// MountPoint is the absolute path at which the tree is shown, which each .Material.json tells Blender.
+	MountPoint string
 	// Home is the folder for indexes, backups and data packs, in place of XFMOUNT_HOME or the user's own.
 	Home string
 }
@@ -145,7 +149,10 @@ func countUnnamed(tiers []*tier) (count int) {
 }
 
 func (b *Backend) loadTypes(fetched []string) (err error) {
-	b.converter = convert.Converter{Names: b.PathOf, Level: b.options.Level, AllLODs: b.options.AllLODs}
+	b.converter = convert.Converter{
+		Names: b.PathOf, Level: b.options.Level,
+		AllLODs: b.options.AllLODs, RootMotion: b.options.RootMotion, MountPoint: b.options.MountPoint,
+	}
 	if b.typeFiles = slices.Concat(b.options.Types, fetched); len(b.typeFiles) == 0 {
 		return nil
 	}

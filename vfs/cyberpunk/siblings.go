@@ -14,6 +14,7 @@ func (b *Backend) Siblings() []vfs.Sibling {
 	var (
 		toPNG, toDDS = b.whole((*converter).ToPNG), b.whole((*converter).ToDDS)
 		toGLB        = b.whole((*converter).ToGLB)
+		toMaterials  = b.whole((*converter).ToMaterialJSON)
 		fromGLB      = b.importer((*converter).FromGLB)
 	)
 	return []vfs.Sibling{
@@ -37,6 +38,12 @@ func (b *Backend) Siblings() []vfs.Sibling {
 		{Kind: "glb", From: ".morphtarget", To: ".morphtarget.glb", Export: toGLB, Import: fromGLB, UsesOthers: true},
 		{Kind: "glb", From: ".rig", To: ".rig.glb", Export: toGLB},
 		{Kind: "glb", From: ".anims", To: ".anims.glb", Export: toGLB, UsesOthers: true},
+
+		{Kind: "textured", From: ".mesh", To: ".textured.glb", Export: b.whole((*converter).ToTexturedGLB), UsesOthers: true},
+		{Kind: "material", From: ".mesh", To: ".Material.json", Export: toMaterials, UsesOthers: true},
+		// The add-on drops both extensions of these GLBs to find their materials. A mesh of the same name comes first.
+		{Kind: "material", From: ".morphtarget", To: ".Material.json", Export: toMaterials, UsesOthers: true},
+		{Kind: "material", From: ".w2mesh", To: ".Material.json", Export: toMaterials, UsesOthers: true},
 	}
 }
 

@@ -85,7 +85,7 @@ func (b *Backend) fill(l *loader) {
 		l.addTier(g, l.holdings[i])
 	}
 	l.holdings = nil
-	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level, b.options.AllLODs)
+	stamp := keyOf(l.plan.signature(true), b.converter.Types.Fingerprint(), b.options.Level, b.options.AllLODs, b.options.RootMotion, b.options.MountPoint)
 	l.stamp = binary.LittleEndian.Uint64(stamp[:])
 	if len(b.options.Only) > 0 && l.refusal == nil {
 		l.selection, l.refusal = l.selectOnly(b.options.Only, l.plan.written)
