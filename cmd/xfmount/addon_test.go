@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -107,7 +108,15 @@ func (n node) items() (items []node) {
 
 func (n node) text() string { return fmt.Sprint(n.value) }
 
-func (n node) path() string { return n.get("DepotPath", "$value").text() }
+// path reads a reference, which must be text if the mod names the resource.
+func (n node) path() string {
+	value := n.get("DepotPath", "$value").text()
+	if hash, err := strconv.ParseUint(value, 10, 64); err == nil &&
+		slices.ContainsFunc(n.a.mod.Entries, func(e *corpus.Entry) bool { return e.Hash == hash && e.Listed }) {
+		n.a.Errorf("%s is only a hash", n.where)
+	}
+	return value
+}
 
 func (a *addOn) parse(name string, text []byte) (node, bool) {
 	n := node{a: a, where: name}
@@ -323,7 +332,7 @@ func wantOpened(t *testing.T, opened map[string]int, kinds ...string) {
 }
 
 func TestAddOnImportsAnEntityFromASmallMount(t *testing.T) {
-	const entity = "output/ents/streetpunkjacket_root_entity.ent"
+	const entity = "dwa/dwa_quadra_type66_redline/gameplay/dwa_quadra_type66_redline.ent"
 	entities := corpus.Entries(t, ".ent")
 	mod := entities[slices.IndexFunc(entities, func(e *corpus.Entry) bool { return e.Path == entity })].Archive
 	point := filepath.Join(t.TempDir(), "source", "raw")
@@ -333,9 +342,9 @@ func TestAddOnImportsAnEntityFromASmallMount(t *testing.T) {
 		return os.ReadFile(point + string(filepath.Separator) + name) // with its backslashes
 	})
 	a.importFile(entity)
-	wantOpened(t, a.opened, ".app.json", ".mesh.glb", ".mesh.json", ".xbm.png", ".mlsetup.json", ".mlmask.png")
-	const unrelated = "b4/ops/atelier_icon"
-	if a.texture(unrelated + ".xbm"); a.listed[unrelated+".png"] || !a.done[unrelated+".png"] {
+	wantOpened(t, a.opened, ".app.json", ".mesh.glb", ".mesh.json", ".xbm.png", ".mlsetup.json")
+	const unrelated = "dwa/dwa_quadra_type66_redline/redline_prototype_old_oj3.ent"
+	if _, opens := a.root(unrelated); !opens || a.listed[unrelated+".json"] {
 		t.Errorf("%s should open without being listed", unrelated)
 	}
 }

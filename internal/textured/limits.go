@@ -5,7 +5,7 @@ const (
 	// for as long as all materials together would have more than sharedTexels.
 	maxSide      = 2048
 	minSide      = 128
-	sharedTexels = 6 << 20
+	sharedTexels = 12 << 20
 	// variantSide bounds the pictures that only further appearances use.
 	variantSide = 512
 	// maxTileSide bounds one repeat of a layer, and maxLayers is what the game draws.
@@ -18,11 +18,11 @@ const (
 	// take variantBytes, or variantWork is done.
 	maxVariants  = 64
 	variantBytes = 24 << 20
-	variantWork  = 32 << 20
+	variantWork  = 64 << 20
 	// Past maxWork or maxPictureBytes even the first appearance gets stand-ins. The unit
 	// of work is the time it takes to paint and compress a texel, so this is a few seconds.
-	maxWork         = 64 << 20
-	maxPictureBytes = 64 << 20
+	maxWork         = 96 << 20
+	maxPictureBytes = 80 << 20
 	// maxMaterials bounds the materials of all appearances, and maxStops those of a gradient.
 	maxMaterials = 4096
 	maxStops     = 256
