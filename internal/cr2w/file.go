@@ -196,7 +196,7 @@ func (f *File) loadTexts() error {
 		if err != nil {
 			return err
 		}
-		if text == "" {
+		if text == "" || i == 0 { // index 0 ends a list of properties, so no real name may be written as it
 			text = none
 		}
 		f.src.names[i].text = text
