@@ -24,6 +24,8 @@ type Sibling struct {
 	Creates bool
 	// UsesOthers is set if the sibling also depends on resources besides its own.
 	UsesOthers bool
+	// Unlisted is set if the sibling opens by name only, because few resources have anything in it.
+	Unlisted bool
 }
 
 // Resource is a resource with the edits made to it so far.

@@ -57,11 +57,11 @@ func (t table) yields(row *Sibling) bool {
 	return &t.rows[slices.IndexFunc(t.rows, func(s Sibling) bool { return s.To == row.To })] != row
 }
 
-// linksOf visits the siblings of a resource.
+// linksOf visits the listed siblings of a resource.
 func (t table) linksOf(r Resource) iter.Seq[link] {
 	return func(yield func(link) bool) {
 		for i := range t.rows {
-			if row := &t.rows[i]; row.derivesFrom(r) && !yield(link{Sibling: row, resource: r.Path}) {
+			if row := &t.rows[i]; !row.Unlisted && row.derivesFrom(r) && !yield(link{Sibling: row, resource: r.Path}) {
 				return
 			}
 		}

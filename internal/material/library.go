@@ -38,7 +38,12 @@ func (r Ref) ExportPath() string {
 	if !r.IsEmbedded() {
 		return r.Path
 	}
-	return fmt.Sprintf(`%s_embedded\%d%s`, names.Depot(r.embedded.Path), names.Hash(r.Path), path.Ext(names.Clean(r.Path)))
+	return names.Depot(r.embedded.Path) + `_embedded\` + EmbeddedName(r.Path)
+}
+
+// EmbeddedName is the file name under which an embedded resource is exported.
+func EmbeddedName(resource string) string {
+	return fmt.Sprintf("%d%s", names.Hash(resource), path.Ext(names.Clean(resource)))
 }
 
 // Library opens the resources that one mesh needs, each once. It is not safe for concurrent use.

@@ -215,3 +215,16 @@ func TestSRGBBytesSurviveLinearLight(t *testing.T) {
 		}
 	}
 }
+
+func TestShrunkAveragesSquaresUpToTheEdge(t *testing.T) {
+	s := Surface{Format: RGBA8, Width: 3, Height: 5, Data: make([]byte, 3*5*4)}
+	for i := range 3 * 5 {
+		s.Data[4*i] = byte(10*(i/3) + 2*(i%3))
+	}
+	got := s.Shrunk(2, true)
+	for i, want := range []byte{41, 44, 26, 29, 6, 9} {
+		if got.Pix[4*i] != want {
+			t.Errorf("texel %d is %d, want %d", i, got.Pix[4*i], want)
+		}
+	}
+}

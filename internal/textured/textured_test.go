@@ -18,7 +18,7 @@ import (
 	"xfmount/internal/kark"
 	"xfmount/internal/mask"
 	"xfmount/internal/material"
-	. "xfmount/internal/material/materialtest"
+	mt "xfmount/internal/material/materialtest"
 	"xfmount/internal/mesh"
 	"xfmount/internal/mesh/meshtest"
 	"xfmount/internal/pixel"
@@ -40,32 +40,32 @@ func floats(values ...float32) *cr2w.Value {
 }
 
 // stocked returns a depot with every kind of file that a material can use.
-func stocked(t testing.TB) *Depot {
-	d := NewDepot(t)
-	d.AddTexture("colour.xbm", true, Halves(rgba(200, 100, 50, 255), rgba(10, 20, 30, 0)))
-	d.AddTexture("linear.xbm", false, Halves(rgba(128, 0, 255, 255), empty))
-	d.AddTexture("normal.xbm", false, Halves(rgba(204, 178, 0, 255), rgba(128, 128, 0, 255)))
-	d.AddTexture("top.xbm", false, Halves(full, rgba(0, 0, 0, 0)))
-	d.AddTexture("ramp.xbm", true, Halves(blue, blue))
-	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{Halves(full, full), Halves(full, empty)}, kark.Fast))
+func stocked(t testing.TB) *mt.Depot {
+	d := mt.NewDepot(t)
+	d.AddTexture("colour.xbm", true, mt.Halves(rgba(200, 100, 50, 255), rgba(10, 20, 30, 0)))
+	d.AddTexture("linear.xbm", false, mt.Halves(rgba(128, 0, 255, 255), empty))
+	d.AddTexture("normal.xbm", false, mt.Halves(rgba(204, 178, 0, 255), rgba(128, 128, 0, 255)))
+	d.AddTexture("top.xbm", false, mt.Halves(full, rgba(0, 0, 0, 0)))
+	d.AddTexture("ramp.xbm", true, mt.Halves(blue, blue))
+	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{mt.Halves(full, full), mt.Halves(full, empty)}, kark.Fast))
 
 	const stop = "rendGradientEntry"
 	blueToRed := func() *cr2w.Value {
-		return cr2w.Array(stop, Object(stop, Values{"value": 1.0, "color": red}), Object(stop, Values{"color": blue}))
+		return cr2w.Array(stop, mt.Object(stop, mt.Values{"value": 1.0, "color": red}), mt.Object(stop, mt.Values{"color": blue}))
 	}
-	d.Add("g.gradient", Object("CGradient", Values{"gradientEntries": blueToRed()}))
-	d.Add("h.hp", Object("CHairProfile", Values{"gradientEntriesID": blueToRed(), "gradientEntriesRootToTip": blueToRed()}))
+	d.Add("g.gradient", mt.Object("CGradient", mt.Values{"gradientEntries": blueToRed()}))
+	d.Add("h.hp", mt.Object("CHairProfile", mt.Values{"gradientEntriesID": blueToRed(), "gradientEntriesRootToTip": blueToRed()}))
 
 	const entry = "Multilayer_LayerTemplateOverridesColor"
-	colours := cr2w.Array(entry, Object(entry, Values{"n": cr2w.Name("null_null"), "v": floats(0, 0, 1)}), Object(entry, Values{"n": cr2w.Name("red"), "v": floats(1, 0, 0)}))
-	d.Add("l.mltemplate", Object("Multilayer_LayerTemplate", Values{
+	colours := cr2w.Array(entry, mt.Object(entry, mt.Values{"n": cr2w.Name("null_null"), "v": floats(0, 0, 1)}), mt.Object(entry, mt.Values{"n": cr2w.Name("red"), "v": floats(1, 0, 0)}))
+	d.Add("l.mltemplate", mt.Object("Multilayer_LayerTemplate", mt.Values{
 		"colorTexture": "engine/textures/editor/white.xbm", "roughnessTexture": "top.xbm",
-		"overrides": Object("Multilayer_LayerTemplateOverrides", Values{"colorScale": colours}),
+		"overrides": mt.Object("Multilayer_LayerTemplateOverrides", mt.Values{"colorScale": colours}),
 	}))
 	layer := func(colour string) *cr2w.Value {
-		return Object("Multilayer_Layer", Values{"material": "l.mltemplate", "colorScale": cr2w.Name(colour)})
+		return mt.Object("Multilayer_Layer", mt.Values{"material": "l.mltemplate", "colorScale": cr2w.Name(colour)})
 	}
-	d.Add("s.mlsetup", Object("Multilayer_Setup", Values{"layers": cr2w.Array("Multilayer_Layer", layer("unknown"), layer("red"))}))
+	d.Add("s.mlsetup", mt.Object("Multilayer_Setup", mt.Values{"layers": cr2w.Array("Multilayer_Layer", layer("unknown"), layer("red"))}))
 	return d
 }
 
@@ -74,47 +74,47 @@ type look [2]color.NRGBA
 
 var samples = []struct {
 	template               string
-	values                 Values
+	values                 mt.Values
 	colour, finish, normal look
 	alphaMode, extension   string
 }{
 	{
-		template: "metal_base.remt", values: Values{"BaseColor": "colour.xbm", "Normal": "normal.xbm", "Roughness": "linear.xbm", "RoughnessBias": 0.2, "Metalness": "top.xbm", "LayerTile": 2.0},
+		template: "metal_base.remt", values: mt.Values{"BaseColor": "colour.xbm", "Normal": "normal.xbm", "Roughness": "linear.xbm", "RoughnessBias": 0.2, "Metalness": "top.xbm", "LayerTile": 2.0},
 		colour: look{rgba(200, 100, 50, 255), rgba(10, 20, 30, 255)}, finish: look{rgba(255, 179, 255, 255), rgba(255, 51, 0, 255)},
 		normal: look{rgba(204, 77, 216, 255), rgba(128, 127, 255, 255)}, extension: `"KHR_texture_transform":{"offset":[0,-1],"scale":[2,2]}`,
 	},
 	{
-		template: "unknown.mt", values: Values{"DiffuseMap": "linear.xbm", "EmissiveEV": 2.0, "EmissiveColor": red, "EmissiveLift": 1.0},
+		template: "unknown.mt", values: mt.Values{"DiffuseMap": "linear.xbm", "EmissiveEV": 2.0, "EmissiveColor": red, "EmissiveLift": 1.0},
 		colour: look{rgba(188, 0, 255, 255), empty}, extension: `{"emissiveStrength":4}`,
 	},
 	{
-		template: "multilayered.mt", values: Values{"MultilayerSetup": "s.mlsetup", "MultilayerMask": "m.mlmask", "GlobalNormal": "normal.xbm"},
+		template: "multilayered.mt", values: mt.Values{"MultilayerSetup": "s.mlsetup", "MultilayerMask": "m.mlmask", "GlobalNormal": "normal.xbm"},
 		colour: look{red, blue}, finish: look{rgba(255, 255, 0, 255), red}, normal: look{rgba(204, 77, 216, 255), rgba(128, 127, 255, 255)},
 	},
 	{
-		template: "skin.mt", values: Values{"Albedo": "colour.xbm", "TintColor": red, "TintScale": 1.0, "TintColorMask": "top.xbm"},
+		template: "skin.mt", values: mt.Values{"Albedo": "colour.xbm", "TintColor": red, "TintScale": 1.0, "TintColorMask": "top.xbm"},
 		colour: look{rgba(200, 0, 0, 255), rgba(10, 20, 30, 255)},
 	},
 	{
-		template: "hair.mt", values: Values{"HairProfile": "h.hp", "Strand_ID": "top.xbm", "Strand_Gradient": "top.xbm", "Strand_Alpha": "top.xbm"},
+		template: "hair.mt", values: mt.Values{"HairProfile": "h.hp", "Strand_ID": "top.xbm", "Strand_Gradient": "top.xbm", "Strand_Alpha": "top.xbm"},
 		colour: look{red, rgba(0, 0, 255, 0)}, finish: look{rgba(255, 255, 0, 255), red}, alphaMode: "MASK",
 	},
 	{
-		template: "mesh_decal.mt", values: Values{"DiffuseTexture": "colour.xbm", "DiffuseAlpha": 0.5, "DiffuseColor": red, "Normal": "normal.xbm"},
+		template: "mesh_decal.mt", values: mt.Values{"DiffuseTexture": "colour.xbm", "DiffuseAlpha": 0.5, "DiffuseColor": red, "Normal": "normal.xbm"},
 		colour: look{rgba(200, 0, 0, 128), rgba(10, 0, 0, 0)}, alphaMode: "BLEND",
 	},
 	{
-		template: "mesh_decal_gradientmap_recolor.mt", values: Values{"DiffuseTexture": "top.xbm", "DiffuseAlpha": 1.0, "GradientMap": "ramp.xbm", "MaskTexture": "top.xbm"},
+		template: "mesh_decal_gradientmap_recolor.mt", values: mt.Values{"DiffuseTexture": "top.xbm", "DiffuseAlpha": 1.0, "GradientMap": "ramp.xbm", "MaskTexture": "top.xbm"},
 		colour: look{blue, rgba(0, 0, 255, 0)}, alphaMode: "BLEND",
 	},
-	{template: "glass.mt", values: Values{"GlassTint": "top.xbm"}, colour: look{rgba(229, 229, 229, 255), empty}, extension: "KHR_materials_transmission"},
+	{template: "glass.mt", values: mt.Values{"GlassTint": "top.xbm"}, colour: look{rgba(229, 229, 229, 255), empty}, extension: "KHR_materials_transmission"},
 	{
-		template: "eye_gradient.mt", values: Values{"Albedo": "colour.xbm", "IrisMask": "top.xbm", "IrisColorGradient": "g.gradient"},
+		template: "eye_gradient.mt", values: mt.Values{"Albedo": "colour.xbm", "IrisMask": "top.xbm", "IrisColorGradient": "g.gradient"},
 		colour: look{red, rgba(10, 20, 30, 255)},
 	},
 }
 
-func export(t testing.TB, d *Depot, file *cr2w.File) ([]byte, gltftest.Parsed) {
+func export(t testing.TB, d *mt.Depot, file *cr2w.File) ([]byte, gltftest.Parsed) {
 	t.Helper()
 	glb, err := Export("a.mesh", file, mesh.Options{Open: d.Open, Warn: d.Warn})
 	if err != nil {
@@ -148,7 +148,7 @@ func TestTemplatesMapOntoGLTF(t *testing.T) {
 	for _, c := range samples {
 		t.Run(c.template, func(t *testing.T) {
 			d := stocked(t)
-			glb, model := export(t, d, d.Mesh([]mesh.Material{{Name: "m", Instance: Instance(c.template, c.values)}}, "m"))
+			glb, model := export(t, d, d.Mesh([]mesh.Material{{Name: "m", Instance: mt.Instance(c.template, c.values)}}, "m"))
 			m := model.Materials[0]
 			wantLook(t, glb, "colour", m.PBR.BaseColorTexture, c.colour)
 			wantLook(t, glb, "finish", m.PBR.MetallicRoughnessTexture, c.finish)
@@ -160,12 +160,12 @@ func TestTemplatesMapOntoGLTF(t *testing.T) {
 	}
 }
 
-func allSamples(d *Depot, change func(Values)) *cr2w.File {
+func allSamples(d *mt.Depot, change func(mt.Values)) *cr2w.File {
 	materials, names := []mesh.Material{{Name: "none", Path: "invisible.mt"}}, []string{"none"}
 	for _, c := range samples {
 		values := maps.Clone(c.values)
 		change(values)
-		materials, names = append(materials, mesh.Material{Name: c.template, Instance: Instance(c.template, values)}), append(names, c.template)
+		materials, names = append(materials, mesh.Material{Name: c.template, Instance: mt.Instance(c.template, values)}), append(names, c.template)
 	}
 	return d.Mesh(materials, names...)
 }
@@ -174,7 +174,7 @@ func TestAnyValuesGiveAValidGLB(t *testing.T) {
 	validate := gltftest.Validator(t)
 	for _, wild := range []any{nil, 0.0, -1.0, 3e38, math.NaN(), "gone.xbm", "s.mlsetup", "top.xbm", red} {
 		d := stocked(t)
-		glb, _ := export(t, d, allSamples(d, func(values Values) {
+		glb, _ := export(t, d, allSamples(d, func(values mt.Values) {
 			for _, name := range []string{"LayerTile", "UVScaleY", "UVRotation", "AlphaCutoff", "RoughnessScale", "EmissiveEV", "DiffuseAlpha", "MultilayerMask", "HairProfile", "Normal"} {
 				if wild != nil {
 					values[name] = wild
@@ -186,9 +186,9 @@ func TestAnyValuesGiveAValidGLB(t *testing.T) {
 }
 
 func TestWhatIsMissingIsNeutralAndNamed(t *testing.T) {
-	d := NewDepot(t)
+	d := mt.NewDepot(t)
 	d.Files["normal.xbm"] = []byte("damaged")
-	_, model := export(t, d, allSamples(d, func(Values) {}))
+	_, model := export(t, d, allSamples(d, func(mt.Values) {}))
 	if len(model.Images) != 0 || model.Materials[1].PBR.BaseColorFactor[0] != grey[0] {
 		t.Errorf("got %d pictures and %+v", len(model.Images), model.Materials[1].PBR)
 	}
@@ -205,7 +205,7 @@ func TestVariantsSharePicturesAndEndAtTheLimit(t *testing.T) {
 	for i := range maxVariants + 5 {
 		names = append(names, fmt.Sprintf("v%d@m", i))
 	}
-	_, model := export(t, d, d.Mesh([]mesh.Material{{Name: "@m", Instance: Instance("metal_base.remt", Values{"BaseColor": "colour.xbm"})}}, names...))
+	_, model := export(t, d, d.Mesh([]mesh.Material{{Name: "@m", Instance: mt.Instance("metal_base.remt", mt.Values{"BaseColor": "colour.xbm"})}}, names...))
 	variants, mappings := string(model.Extensions[variantsExtension]), string(model.Meshes[0].Primitives[0].Extensions[variantsExtension])
 	if strings.Count(variants, "name") != maxVariants || !strings.Contains(mappings, `{"material":7,"variants":[7]}`) || len(model.Images) != 1 {
 		t.Errorf("got %d pictures, %s and %s", len(model.Images), variants, mappings)
@@ -228,7 +228,7 @@ func TestPastTheWorkLimitNothingIsDecoded(t *testing.T) {
 
 func TestChunksThatShowNothingAreLeftOut(t *testing.T) {
 	d, design := stocked(t), meshtest.Skinned()
-	design.Materials[0] = mesh.Material{Name: "a", Instance: Instance("mesh_decal.mt", nil)}
+	design.Materials[0] = mesh.Material{Name: "a", Instance: mt.Instance("mesh_decal.mt", nil)}
 	design.Parts[2].TwoSided, design.Parts[2].Colors = true, slices.Repeat([][4]float32{{1, 0, 0, 1}}, len(design.Parts[2].Positions))
 	file, err := mesh.Build(design)
 	d.Must(nil, err)
@@ -246,13 +246,13 @@ func TestChunksThatShowNothingAreLeftOut(t *testing.T) {
 // FuzzExport replaces one file of a depot. Only damage to the mesh itself may fail the conversion.
 func FuzzExport(f *testing.F) {
 	seed := stocked(f)
-	allSamples(seed, func(Values) {})
+	allSamples(seed, func(mt.Values) {})
 	paths := slices.Sorted(maps.Keys(seed.Files))
 	for i, path := range paths {
 		f.Add(uint8(i), seed.Files[path])
 	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		d, path := NewDepot(t), paths[int(which)%len(paths)]
+		d, path := mt.NewDepot(t), paths[int(which)%len(paths)]
 		d.Files = maps.Clone(seed.Files)
 		d.Files[path] = data
 		file, err := d.Open("a.mesh")

@@ -44,6 +44,15 @@ func (b *Backend) Siblings() []vfs.Sibling {
 		// The add-on drops both extensions of these GLBs to find their materials. A mesh of the same name comes first.
 		{Kind: "material", From: ".morphtarget", To: ".Material.json", Export: toMaterials, UsesOthers: true},
 		{Kind: "material", From: ".w2mesh", To: ".Material.json", Export: toMaterials, UsesOthers: true},
+		b.embeddedIn(".mesh"), b.embeddedIn(".w2mesh"), b.embeddedIn(".mi"),
+	}
+}
+
+// embeddedIn is the folder that a .Material.json names for what a resource carries inside it.
+func (b *Backend) embeddedIn(extension string) vfs.Sibling {
+	return vfs.Sibling{
+		Kind: "material", From: extension, To: extension + "_embedded", Unlisted: true,
+		Parts: b.lister((*converter).EmbeddedParts), Export: b.part((*converter).ToEmbeddedPart),
 	}
 }
 
