@@ -32,7 +32,7 @@ func (c *Converter) ToMaterialJSON(r Resource) (_ Content, err error) {
 
 // ToTexturedGLB converts a mesh to a GLB that any glTF viewer shows with its textures on.
 // Multilayered materials are baked. Appearances after the first become variants
-// (KHR_materials_variants), up to 64 or until the pictures take 24 MiB.
+// (KHR_materials_variants), up to 64 or until their own pictures take 16 MiB.
 //
 // Materials and textures come from the Depot. Where one is missing,
 // Warn names it, and a neutral stand-in takes its place.

@@ -1,8 +1,8 @@
 package textured
 
 const (
-	// maxSide is the side of the pictures of a mesh with one material. It is halved
-	// for as long as all materials together would have more than sharedTexels.
+	// maxSide is the side of the pictures of a mesh with one material. With more it is halved,
+	// and again for as long as all materials together would have more than sharedTexels.
 	maxSide      = 2048
 	minSide      = 128
 	sharedTexels = 12 << 20
@@ -14,14 +14,14 @@ const (
 	// maxMaskSide bounds the layers of a mask, which are all held at once. A bake may be twice that.
 	maxMaskSide = 1024
 
-	// No further appearance is added once there are maxVariants, the pictures
+	// No further appearance is added once there are maxVariants, their own pictures
 	// take variantBytes, or variantWork is done.
 	maxVariants  = 64
-	variantBytes = 24 << 20
-	variantWork  = 64 << 20
+	variantBytes = 16 << 20
+	variantWork  = 56 << 20
 	// Past maxWork or maxPictureBytes even the first appearance gets stand-ins. The unit
-	// of work is the time it takes to paint and compress a texel, so this is a few seconds.
-	maxWork         = 96 << 20
+	// of work is the time it takes to paint and compress a texel, so this is under ten seconds of one core.
+	maxWork         = 80 << 20
 	maxPictureBytes = 80 << 20
 	// maxMaterials bounds the materials of all appearances, and maxStops those of a gradient.
 	maxMaterials = 4096

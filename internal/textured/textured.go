@@ -99,8 +99,9 @@ func (b *builder) addAppearances() (names []string) {
 		appearances, names = [][]string{slices.Repeat([]string{"default"}, slices.Max(b.Chunks)+1)}, []string{"default"}
 	}
 	b.side = b.sideFor(appearances[0])
+	firstBytes := 0
 	for n, chunkMaterials := range appearances {
-		if n > 0 && (n == maxVariants || b.work > variantWork || b.pictureBytes > variantBytes || len(b.Materials) > maxMaterials) {
+		if n > 0 && (n == maxVariants || b.work > variantWork || b.pictureBytes-firstBytes > variantBytes || len(b.Materials) > maxMaterials) {
 			b.materials.Warn("the GLB has only the first %d of %d appearances, to keep it small and quick", n, len(appearances))
 			return names[:n]
 		}
@@ -109,7 +110,9 @@ func (b *builder) addAppearances() (names []string) {
 				p.materials = append(p.materials, b.material(use{chunkMaterials[p.chunk], p.twoSided, p.hasUVs}))
 			}
 		}
-		b.side = min(b.side, variantSide)
+		if n == 0 {
+			b.side, firstBytes = min(b.side, variantSide), b.pictureBytes
+		}
 	}
 	return names
 }
@@ -121,7 +124,10 @@ func (b *builder) sideFor(chunkMaterials []string) int {
 			distinct[chunkMaterials[p.chunk]] = true
 		}
 	}
-	side := maxSide
+	if len(distinct) == 1 {
+		return maxSide
+	}
+	side := maxSide / 2
 	for side > minSide && len(distinct)*side*side > sharedTexels {
 		side /= 2
 	}
