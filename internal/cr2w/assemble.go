@@ -31,16 +31,16 @@ func frame(content []byte, level kark.Level) []byte {
 }
 
 // packed returns a buffer as the file stores it, and its size in memory.
-func (b *outBuffer) packed(level kark.Level) (stored []byte, memSize int, err error) {
+func (b *outBuffer) packed(o options) (stored []byte, memSize int, err error) {
 	switch {
 	case b.stored != nil:
 		stored, err = b.stored.stored()
 		return stored, int(b.stored.memSize), err
 	case b.framed:
-		stored = frame(b.content, level)
+		stored = frame(b.content, o.level)
 		return stored, len(stored), nil
-	case len(b.content) > largestRawBuffer:
-		return kark.Encode(b.content, level), len(b.content), nil
+	case len(b.content) > largestRawBuffer && !o.raw:
+		return kark.Encode(b.content, o.level), len(b.content), nil
 	}
 	return b.content, len(b.content), nil
 }
@@ -119,7 +119,7 @@ func (e *encoder) packBuffers() (stored [][]byte, memSizes []int, err error) {
 	for i := range e.buffers {
 		group.Go(func() (err error) {
 			defer fault.Recover(&err)
-			stored[i], memSizes[i], err = e.buffers[i].packed(e.level)
+			stored[i], memSizes[i], err = e.buffers[i].packed(e.options)
 			return err
 		})
 	}

@@ -169,6 +169,7 @@ func (v *Value) setContent(data []byte) {
 		more.flags, more.buffer.former, more.buffer.inline = v.Flags(), v.entry(), v.isInline()
 	}
 	v.src, v.raw, v.num = nil, data, 0
+	v.flag |= isPruned
 }
 
 // SetFlags changes the flags of a buffer.

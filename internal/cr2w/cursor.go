@@ -212,6 +212,9 @@ func (a *appendix) watched(v *Value) int {
 
 // count is Len without keeping the parts.
 func (v *Value) count() int {
+	if v.Kind().HasParts() && v.is(isExpanded) {
+		return len(v.more.parts)
+	}
 	var (
 		c       Cursor
 		scratch Value

@@ -166,6 +166,9 @@ func (v *Value) SetInOrder(name string, value *Value, declared []string) *Value 
 	owner := v.Target()
 	parts := owner.expand()
 	at := slices.IndexFunc(parts, func(e entry) bool { return e.name == name })
+	if at >= 0 && parts[at].value.mayUseTables() {
+		owner.flag |= isPruned
+	}
 	switch {
 	case value == nil && at < 0:
 		return v
@@ -183,6 +186,17 @@ func (v *Value) SetInOrder(name string, value *Value, declared []string) *Value 
 	owner.more.parts = parts
 	owner.flag |= isDirty
 	return v
+}
+
+// mayUseTables is false for a value that surely holds no handle, reference or buffer.
+func (v *Value) mayUseTables() bool {
+	return v.Kind() == KindRef || v.Kind() >= KindBuffer && !v.typ.IsNumeric()
+}
+
+// Grow makes room for n more fields or elements.
+func (v *Value) Grow(n int) {
+	parts := v.expand()
+	v.more.parts = slices.Grow(parts, n)
 }
 
 func placeFor(parts []entry, name string, declared []string) int {
@@ -222,7 +236,7 @@ func (v *Value) Append(items ...*Value) *Value {
 // SetItems replaces the elements of an array and returns it. The items may be its former ones.
 func (v *Value) SetItems(items ...*Value) *Value {
 	v.detail().parts = nil
-	v.flag |= isExpanded
+	v.flag |= isExpanded | isPruned
 	return v.Append(items...)
 }
 
@@ -232,7 +246,7 @@ func (v *Value) Assign(other *Value) {
 	former := *v
 	other.expand()
 	*v = *other
-	v.flag |= isDirty
+	v.flag |= isDirty | isPruned
 	v.inherit(&former)
 }
 
@@ -255,6 +269,14 @@ func (v *Value) Clone() *Value {
 		c.more = &more
 	}
 	return &c
+}
+
+// pruned reports whether v or a part of it may have stopped using an entry of the tables. It does not look behind handles.
+func (v *Value) pruned() bool {
+	if v == nil {
+		return false
+	}
+	return v.is(isPruned) || v.is(isExpanded) && slices.ContainsFunc(v.more.parts, func(e entry) bool { return e.value.pruned() })
 }
 
 // edited reports whether v differs from its stored bytes. It does not look behind handles.

@@ -14,11 +14,12 @@ import (
 type encoder struct {
 	options
 	tables
-	out  []byte
-	keep *source        // the source whose indexes stay valid
-	pkg  *packageHeader // nil for a file
-	root *Value         // of the file
-	err  error
+	out   []byte
+	spare [][]byte       // room in which objects were written
+	keep  *source        // the source whose indexes stay valid
+	pkg   *packageHeader // nil for a file
+	root  *Value         // of the file
+	err   error
 
 	class, property string // the place of a failure
 }
@@ -62,12 +63,12 @@ func (e *encoder) failf(format string, args ...any) {
 
 func (e *encoder) uint(n uint64, size int) { e.out = appendUint(e.out, n, size) }
 
-func (e *encoder) writeName(name string) { e.uint(uint64(e.name(name)), 2) }
+func (e *encoder) writeName(name string) { e.out = le.AppendUint16(e.out, e.name(name)) }
 
 // sized writes a u32 that counts itself and what write adds.
 func (e *encoder) sized(write func()) {
 	at := len(e.out)
-	e.uint(0, 4)
+	e.out = append(e.out, 0, 0, 0, 0)
 	write()
 	le.PutUint32(e.out[at:], uint32(len(e.out)-at))
 }
@@ -91,6 +92,9 @@ func (e *encoder) value(t *Type, v *Value) {
 	}
 	switch {
 	case e.err != nil:
+		return
+	case v.typ == t && t.Kind == KindUint && t.form == formUsual && v.num>>(8*t.Size) == 0 && v.src == nil:
+		e.uint(v.num, t.Size) // what the longest arrays hold
 		return
 	case e.canCopy(t, v):
 		e.out = append(e.out, v.raw...)
@@ -301,10 +305,17 @@ func (e *encoder) composite(t *Type, v *Value) {
 }
 
 func (e *encoder) array(t *Type, v *Value) {
+	if v.is(isDirty) && !v.is(isExpanded) && v.typ == t { // SetNumbers has edited its bytes
+		e.out = append(e.out, v.raw...)
+		return
+	}
 	if t.form == formUsual && v.typ.form == formUsual && v.src != nil && !v.is(isDirty) {
 		e.uint(v.num, 4) // even if it is too low
 	} else {
 		e.count(t, v.count())
+	}
+	if v.is(isExpanded) && t.Elem.Size > 0 {
+		e.out = slices.Grow(e.out, v.count()*t.Elem.Size)
 	}
 	var (
 		c       Cursor

@@ -11,6 +11,7 @@ type options struct {
 	level     kark.Level
 	inline    bool // DataBuffers go into the objects
 	canonical bool
+	raw       bool // new buffers are not compressed
 	depth     int
 }
 
@@ -28,6 +29,9 @@ func (f *File) Edited() bool {
 // renumbered, unless the file has bytes that might depend on the numbers.
 // A new file gets the canonical form.
 func (f *File) Save(level kark.Level) ([]byte, error) { return f.save(options{level: level}) }
+
+// SaveRaw is Save, but stores new buffers as they are. It tells the cost of encoding from that of compression.
+func (f *File) SaveRaw() ([]byte, error) { return f.save(options{raw: true}) }
 
 // Canonical returns the file as WolvenKit lays it out: everything numbered by
 // first use, and nothing that is unreachable. Stored buffers are not recompressed.
@@ -88,7 +92,10 @@ func (f *File) patch(o options) (e *encoder, tidy bool) {
 	e = newEncoder(o, f.root)
 	e.keepTables(f.src)
 	e.repackAll(f)
-	before, after := f.stored().usage(e), f.usage(e)
+	before, after := new(usage), new(usage)
+	if f.pruned() {
+		before, after = f.stored().usage(e), f.usage(e)
+	}
 	e.freeBuffers = unused(before.buffers, after.buffers)
 	if !before.opaque {
 		e.freeImports = unused(before.imports, after.imports)
@@ -110,6 +117,16 @@ func (f *File) patch(o options) (e *encoder, tidy bool) {
 	}
 	leftovers := len(e.freeBuffers) + len(e.freeImports) + len(unused(before.objects, after.objects))
 	return e, leftovers == 0 || before.opaque || slices.Contains(before.objects, false)
+}
+
+// pruned reports whether edits may have left an entry of the tables unused. Most only change numbers and names.
+func (f *File) pruned() bool {
+	for i := range f.src.objects {
+		if f.src.objects[i].pruned() {
+			return true
+		}
+	}
+	return !slices.Equal(f.Embedded, f.embedded)
 }
 
 func (e *encoder) keepTables(s *source) {

@@ -3,6 +3,7 @@ package cr2w
 import (
 	"bytes"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"xfmount/internal/fault"
@@ -13,6 +14,7 @@ import (
 type tables struct {
 	names       []string
 	nameIndex   map[string]int
+	recentNames [256]uint16 // indexes of names, by a hash that costs less than the map's
 	imports     []Import
 	importIndex map[importKey]int
 	objects     []outObject
@@ -70,6 +72,11 @@ func (e *encoder) name(name string) uint16 {
 	if name == "" {
 		name = none
 	}
+	size := len(name)
+	recent := &e.recentNames[byte(size*37)+name[0]*11+name[size/2]*5+name[size-1]]
+	if int(*recent) < len(e.names) && e.names[*recent] == name {
+		return *recent
+	}
 	index, ok := e.nameIndex[name]
 	if !ok {
 		index = len(e.names)
@@ -78,7 +85,8 @@ func (e *encoder) name(name string) uint16 {
 		e.nameIndex[name] = index
 		e.names = append(e.names, name)
 	}
-	return uint16(index)
+	*recent = uint16(index)
+	return *recent
 }
 
 // place puts item into a free entry of table, or else at its end.
@@ -151,6 +159,9 @@ func (e *encoder) objectOf(v *Value) int {
 	return index
 }
 
+// largestCopiedObject is the size up to which copying an object costs less than growing new room for the next.
+const largestCopiedObject = 16 << 10
+
 func (e *encoder) writeObject(index int) {
 	v := e.objects[index].value
 	if v.Kind() != KindStruct {
@@ -166,12 +177,20 @@ func (e *encoder) writeObject(index int) {
 		return
 	}
 	outer := e.out
-	e.out = make([]byte, 0, len(v.raw))
+	e.out = nil
+	if last := len(e.spare) - 1; last >= 0 {
+		e.out, e.spare = e.spare[last], e.spare[:last]
+	}
+	e.out = slices.Grow(e.out, len(v.raw))
 	e.structure(v, appendices[v.typ.Name])
 	if e.pkg == nil {
 		e.out = append(e.out, v.more.tail...)
 	}
-	e.objects[index].data, e.out = e.out, outer
+	e.objects[index].data = e.out
+	if len(e.out) <= largestCopiedObject {
+		e.objects[index].data, e.spare = bytes.Clone(e.out), append(e.spare, e.out[:0])
+	}
+	e.out = outer
 	e.leave(v)
 }
 

@@ -28,6 +28,7 @@ const (
 	isExpanded                        // more.parts is the truth, not raw
 	isDirty                           // differs from raw, or does not belong where it is
 	hasEnums                          // an array whose named elements are enums
+	isPruned                          // lost content that may have used an object, a reference or a buffer
 )
 
 // detail is what only some values need.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"xfmount/internal/cr2w"
@@ -75,7 +76,7 @@ func appendFolded(b []byte, text string) []byte {
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // cannotMatch is a quick look at the stored bytes that rules most files out.
-func (q *Query) cannotMatch(f *cr2w.File, scratch *[]byte) bool {
+func (q *Query) cannotMatch(f *cr2w.File) bool {
 	body, complete := f.Body()
 	if !complete || len(q.word) == 0 {
 		return false
@@ -85,20 +86,40 @@ func (q *Query) cannotMatch(f *cr2w.File, scratch *[]byte) bool {
 			return false
 		}
 	}
-	// Leaving out the zeros also finds the word in UTF-16.
-	const window = 32 << 10
-	text := slices.Grow((*scratch)[:0], window+len(q.word))[:window+len(q.word)]
-	*scratch = text
-	n := 0
-	for part := range slices.Chunk(body, window) {
-		n = copy(text, text[max(n-len(q.word), 0):n])
-		for _, c := range part {
-			text[n] = folded[c]
-			n += (int(c) + 0xFF) >> 8
+	return !holdsWord(body, q.word)
+}
+
+// commonBytes lists what resources hold most of, in names and in floats, the most common last.
+const commonBytes = "_kwvyfbghudpmcslnoirtae?@ "
+
+// holdsWord reports whether body has a folded ASCII word in any letter case, in UTF-8 or UTF-16.
+// It looks only where the word's rarest byte is, which the processor finds many bytes at a time.
+func holdsWord(body, word []byte) bool {
+	rarest := slices.MinFunc(word, func(a, b byte) int {
+		return strings.IndexByte(commonBytes, a) - strings.IndexByte(commonBytes, b)
+	})
+	offset := bytes.IndexByte(word, rarest)
+	for _, c := range slices.Compact([]byte{rarest, byte(unicode.ToUpper(rune(rarest)))}) {
+		for at := 0; ; at++ {
+			skipped := bytes.IndexByte(body[at:], c)
+			if skipped < 0 {
+				break
+			}
+			if at += skipped; spells(body, at-offset, 1, word) || spells(body, at-2*offset, 2, word) {
+				return true
+			}
 		}
-		if bytes.Contains(text[:n], q.word) {
+	}
+	return false
+}
+
+// spells reports whether word starts at an offset in body, with its bytes a stride apart.
+func spells(body []byte, at, stride int, word []byte) bool {
+	for _, c := range word {
+		if at < 0 || at >= len(body) || folded[body[at]] != c {
 			return false
 		}
+		at += stride
 	}
 	return true
 }
@@ -142,11 +163,11 @@ func (m matcher) matches(v *cr2w.Value) bool {
 // Search returns the hits in a stored file in the order of its JSON. For a
 // damaged file it returns an error along with the hits in the rest.
 func (q *Query) Search(f *cr2w.File) ([]Hit, error) {
-	m := matcher{q, scratchBuffers.Get().(*[]byte)}
-	defer scratchBuffers.Put(m.scratch)
-	if q.cannotMatch(f, m.scratch) {
+	if q.cannotMatch(f) {
 		return nil, nil
 	}
+	m := matcher{q, scratchBuffers.Get().(*[]byte)}
+	defer scratchBuffers.Put(m.scratch)
 	// Finding the places takes sorting, so first see whether there are any.
 	found := slices.ContainsFunc(f.Embedded, func(e cr2w.Embedded) bool { return m.contains(e.Path) })
 	err := f.Scan(func(v *cr2w.Value) bool {

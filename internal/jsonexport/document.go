@@ -1,6 +1,7 @@
 package jsonexport
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -18,6 +19,8 @@ type Document struct {
 	pieces []piece
 	size   int64
 	memory atomic.Int64
+	// room holds the pieces of text that fit into it, each at its offset.
+	room []byte
 }
 
 // piece is a stretch of text, or the base64 of what load returns.
@@ -27,7 +30,13 @@ type piece struct {
 	load  func() ([]byte, error)
 }
 
+// addText keeps a copy of text.
 func (d *Document) addText(text []byte) {
+	if d.size+int64(len(text)) <= int64(len(d.room)) {
+		text = append(d.room[d.size:d.size], text...)
+	} else {
+		text = bytes.Clone(text)
+	}
 	d.pieces = append(d.pieces, piece{start: d.size, text: text})
 	d.size += int64(len(text))
 	d.memory.Add(int64(len(text)))

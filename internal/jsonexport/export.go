@@ -75,9 +75,33 @@ func IsDefault(f *cr2w.File, v *cr2w.Value, p *schema.Property, types *schema.Se
 }
 
 // Export returns the JSON of a file, which must not be changed while the document is in use.
-func Export(f *cr2w.File, o Options) (*Document, error) {
+func Export(f *cr2w.File, o Options) (*Document, error) { return exportInto(f, o, nil) }
+
+// Text returns the whole JSON of a file. If that fits into the given size, it is written in place.
+func Text(f *cr2w.File, o Options, size int) ([]byte, error) {
+	d, err := exportInto(f, o, make([]byte, size))
+	switch {
+	case err != nil:
+		return nil, err
+	case d.size > int64(size):
+		return d.Bytes()
+	}
+	for _, piece := range d.pieces {
+		if piece.load != nil {
+			content, err := piece.load()
+			if err != nil {
+				return nil, err
+			}
+			encodeBase64(d.room[piece.start:], content)
+		}
+	}
+	return d.room[:d.size], nil
+}
+
+func exportInto(f *cr2w.File, o Options, room []byte) (*Document, error) {
 	e := newExporter(f, o)
 	defer e.release()
+	e.doc.room = room
 	e.open('{')
 	e.header(o.Path)
 	e.line(`"Data": `)

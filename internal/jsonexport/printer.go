@@ -1,9 +1,6 @@
 package jsonexport
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 const (
 	// pieceSize is how much text is gathered before it moves into the document.
@@ -104,6 +101,6 @@ func (p *printer) lazyBase64(size int, load func() ([]byte, error)) {
 }
 
 func (p *printer) flush() {
-	p.doc.addText(bytes.Clone(p.out))
+	p.doc.addText(p.out)
 	p.out = p.out[:0]
 }

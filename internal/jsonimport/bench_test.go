@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"xfmount/internal/corpus"
+	"xfmount/internal/cr2w"
 	"xfmount/internal/jsontree"
 	"xfmount/internal/kark"
 	"xfmount/internal/yardstick"
@@ -16,7 +17,7 @@ import (
 type sample struct{ content, text, edited []byte }
 
 // samples returns every eighth resource of each kind with its JSON, as served and with one number changed.
-func samples(b *testing.B, o Options, keep func(text string) bool) (list []sample) {
+func samples(b *testing.B, o Options) (list []sample) {
 	perKind := map[string]int{}
 	for _, e := range corpus.Entries(b) {
 		if perKind[path.Ext(e.Path)]++; e.JSON == "" || perKind[path.Ext(e.Path)]%8 != 1 {
@@ -25,14 +26,15 @@ func samples(b *testing.B, o Options, keep func(text string) bool) (list []sampl
 		content := e.Bytes(b)
 		text := textOf(b, content, o)
 		root, _ := jsontree.Parse(text)
-		if numbers := editableNumbers(root, nil); len(numbers) > 0 && keep(text) {
+		if numbers := editableNumbers(root, nil); len(numbers) > 0 {
 			list = append(list, sample{content, []byte(text), []byte(withValue(text, numbers[len(numbers)/2], otherValue(numbers[len(numbers)/2])))})
 		}
 	}
 	return list
 }
 
-func againstUnmarshal(b *testing.B, list []sample, subject func(sample) error) {
+// againstUnmarshal returns the speed of subject as a multiple of json.Unmarshal's.
+func againstUnmarshal(b *testing.B, list []sample, subject func(sample) error) float64 {
 	each := func(work func(sample) error) func() {
 		return func() {
 			for _, s := range list {
@@ -46,33 +48,10 @@ func againstUnmarshal(b *testing.B, list []sample, subject func(sample) error) {
 		var tree any
 		return json.Unmarshal(s.text, &tree)
 	}))
-	yardstick.AtLeast(b, times.Speed(), 2)
+	return times.Speed()
 }
 
-func benchmarkImport(b *testing.B, keep func(text string) bool) {
-	o := withPack(b)
-	list := samples(b, o, keep)
-	b.Run("new", func(b *testing.B) {
-		againstUnmarshal(b, list, func(s sample) error {
-			f, err := Create(s.text, o)
-			if err == nil {
-				_, err = f.Save(kark.Default)
-			}
-			return err
-		})
-	})
-	b.Run("edit", func(b *testing.B) {
-		againstUnmarshal(b, list, func(s sample) error {
-			f, _, err := Patch(s.edited, s.content, nil, o)
-			if err == nil {
-				_, err = f.Save(kark.Default)
-			}
-			return err
-		})
-	})
-}
-
-// isMostlyBase64 tells textures, meshes and the like, whose time goes into Kraken, which has targets of its own.
+// isMostlyBase64 tells textures, meshes and the like from the rest.
 func isMostlyBase64(text string) bool {
 	size := 0
 	for line := range strings.Lines(text) {
@@ -83,11 +62,55 @@ func isMostlyBase64(text string) bool {
 	return 2*size > len(text)
 }
 
-func BenchmarkTargetJSONToResource(b *testing.B) {
-	benchmarkImport(b, func(text string) bool { return !isMostlyBase64(text) })
+func creating(o Options, save func(*cr2w.File) ([]byte, error)) func(sample) error {
+	return func(s sample) error {
+		f, err := Create(s.text, o)
+		if err == nil {
+			_, err = save(f)
+		}
+		return err
+	}
 }
 
-func BenchmarkBase64ToResource(b *testing.B) { benchmarkImport(b, isMostlyBase64) }
+func editing(o Options) func(sample) error {
+	return func(s sample) error {
+		f, _, err := Patch(s.edited, s.content, nil, o)
+		if err == nil {
+			_, err = f.Save(kark.Default)
+		}
+		return err
+	}
+}
+
+// BenchmarkTargetJSONToResource leaves out the compression of a new resource's buffers, which has a target of its own.
+func BenchmarkTargetJSONToResource(b *testing.B) {
+	o := withPack(b)
+	list := samples(b, o)
+	b.Run("new-uncompressed", func(b *testing.B) {
+		yardstick.AtLeast(b, againstUnmarshal(b, list, creating(o, (*cr2w.File).SaveRaw)), 2)
+	})
+	b.Run("edit", func(b *testing.B) { yardstick.AtLeast(b, againstUnmarshal(b, list, editing(o)), 2) })
+}
+
+// BenchmarkImportByKind shows where the time of the target goes, and what compression adds.
+func BenchmarkImportByKind(b *testing.B) {
+	o := withPack(b)
+	kinds := map[bool][]sample{}
+	for _, s := range samples(b, o) {
+		isBase64 := isMostlyBase64(asString(s.text))
+		kinds[isBase64] = append(kinds[isBase64], s)
+	}
+	run := func(name string, subject func(sample) error) {
+		for _, kind := range []string{"structured", "base64"} {
+			b.Run(kind+"/"+name, func(b *testing.B) {
+				b.ReportMetric(againstUnmarshal(b, kinds[kind == "base64"], subject), "ratio")
+			})
+		}
+	}
+	run("new", creating(o, func(f *cr2w.File) ([]byte, error) { return f.Save(kark.Default) }))
+	run("new-uncompressed", creating(o, (*cr2w.File).SaveRaw))
+	run("edit", editing(o))
+}
 
 // BenchmarkScaling edits and reverses a list, at the usual length and at ten and a hundred times that.
 func BenchmarkScaling(b *testing.B) {

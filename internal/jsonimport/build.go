@@ -1,6 +1,8 @@
 package jsonimport
 
 import (
+	"slices"
+
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
 	"xfmount/internal/jsontree"
@@ -204,6 +206,9 @@ func (b *builder) array(n node, t *cr2w.Type, owner string) *cr2w.Value {
 	}
 	var room [16]*cr2w.Value
 	items := room[:0]
+	if list.Count() > 1+len(room) {
+		items = slices.Grow(items, list.Len())
+	}
 	for item := range list.Children() {
 		if items = append(items, b.value(item, t.Elem, owner)); b.err != nil {
 			return nil
@@ -234,6 +239,7 @@ func (b *builder) record(n node, t *cr2w.Type) *cr2w.Value {
 	if !b.expect(body, jsontree.Object, "an object") {
 		return nil
 	}
+	v.Grow(len(t.Fields))
 	for member := range body.Children() {
 		if t.Kind != cr2w.KindStruct || member.Key() != "$type" {
 			if key, field := b.recordField(member, t); field != nil {

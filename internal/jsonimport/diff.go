@@ -217,8 +217,31 @@ func placesByKey(members []node) map[string]int {
 	return places
 }
 
+func elementsOf(array node) []node {
+	return slices.AppendSeq(make([]node, 0, array.Len()), array.Children())
+}
+
+// compareScalars is compareArrays for flat arrays of one length, whose elements stay in place.
+func (f *diff) compareScalars(edited, base node) *delta {
+	var parts []*delta
+	for i := range base.Count() - 1 {
+		if item, before := edited.Within(i), base.Within(i); item.Source() != before.Source() {
+			if part := f.compare(item, before); part != nil {
+				part.index, parts = i, append(parts, part)
+			}
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	return &delta{body: base, parts: parts}
+}
+
 func (f *diff) compareArrays(edited, base node) *delta {
-	items, before := slices.Collect(edited.Children()), slices.Collect(base.Children())
+	if edited.Count() == base.Count() && edited.IsFlat() && base.IsFlat() {
+		return f.compareScalars(edited, base)
+	}
+	items, before := elementsOf(edited), elementsOf(base)
 	from := f.align(items, before)
 	d := delta{body: base}
 	inPlace := len(items) == len(before)

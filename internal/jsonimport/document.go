@@ -38,8 +38,9 @@ func placeOf(n node) string {
 	return fmt.Sprintf("line %d", n.Line())
 }
 
-func parseDocument(text string) (*document, error) {
-	root, err := jsontree.Parse(text)
+// parseDocument is faster for a text that resembles the document of like, which may be missing.
+func parseDocument(text string, like node) (*document, error) {
+	root, err := jsontree.ParseLike(text, like)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func parsed(t testing.TB, content []byte) *cr2w.File {
 
 func textOf(t testing.TB, content []byte, o Options) string {
 	t.Helper()
-	text, err := export(parsed(t, content), o)
+	text, err := export(parsed(t, content), o, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

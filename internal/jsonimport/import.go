@@ -35,11 +35,12 @@ type Options struct {
 type importer struct {
 	Options
 	// stored tells the types that the resource being patched uses.
-	stored   func() *storedTypes
-	types    map[string]*cr2w.Type
-	classes  map[string]*schema.Class
-	defaults map[defaultKey]*cr2w.Value
-	leaves   leafCache
+	stored    func() *storedTypes
+	types     map[string]*cr2w.Type
+	classes   map[string]*knownClass
+	lastClass *knownClass
+	defaults  map[defaultKey]*cr2w.Value
+	leaves    leafCache
 	// quiet is above 0 while values are made that the user did not write.
 	quiet    int
 	warnings []string
@@ -51,7 +52,7 @@ func newImporter(o Options) *importer {
 	nothing := new(storedTypes)
 	return &importer{
 		Options: o, stored: func() *storedTypes { return nothing },
-		types: map[string]*cr2w.Type{}, classes: map[string]*schema.Class{}, defaults: map[defaultKey]*cr2w.Value{},
+		types: map[string]*cr2w.Type{}, classes: map[string]*knownClass{}, defaults: map[defaultKey]*cr2w.Value{},
 	}
 }
 
@@ -85,7 +86,7 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 	}
 	defer doc.data.Release()
 	im := newImporter(o)
-	now, err := im.open(current)
+	now, err := im.open(current, doc)
 	if err != nil {
 		im.warnings = append(im.warnings, fmt.Sprintf("the resource is made anew from the JSON, since it could not be read: %v", err))
 		f, err = im.create(doc)
@@ -126,26 +127,24 @@ type version struct {
 	doc     *document
 }
 
-func (im *importer) open(content []byte) (version, error) {
+// open reads a version, whose JSON is likely to be much the same as the saved one.
+func (im *importer) open(content []byte, saved *document) (version, error) {
 	f, err := cr2w.Parse(content)
 	if err != nil {
 		return version{}, err
 	}
-	text, err := export(f, im.Options)
+	text, err := export(f, im.Options, len(saved.data.Source()))
 	if err != nil {
 		return version{}, err
 	}
-	doc, err := parseDocument(asString(text))
+	doc, err := parseDocument(asString(text), saved.data)
 	return version{content, f, doc}, err
 }
 
 // export returns a resource's JSON as users get it.
-func export(f *cr2w.File, o Options) ([]byte, error) {
-	exported, err := jsonexport.Export(f, jsonexport.Options{Types: o.Types, Names: o.Names})
-	if err != nil {
-		return nil, err
-	}
-	return exported.Bytes()
+func export(f *cr2w.File, o Options, likelySize int) ([]byte, error) {
+	const headerAndEdits = 4 << 10
+	return jsonexport.Text(f, jsonexport.Options{Types: o.Types, Names: o.Names}, likelySize+likelySize/64+headerAndEdits)
 }
 
 // closest compares doc with the served version that it differs from least. The newest wins a tie.
@@ -156,7 +155,7 @@ func (im *importer) closest(doc *document, now version, served [][]byte) (best *
 	for _, content := range slices.Backward(served) {
 		base := now
 		if !bytes.Equal(content, now.content) {
-			if base, err = im.open(content); err != nil {
+			if base, err = im.open(content, doc); err != nil {
 				continue // it had no JSON that could have been served
 			}
 		}
@@ -181,7 +180,7 @@ func parseSaved(saved []byte) (*document, error) {
 	if err != nil {
 		return nil, fault.Malformedf("the file is not text: %w", err)
 	}
-	return parseDocument(text)
+	return parseDocument(text, node{})
 }
 
 // asString spares a copy of bytes that do not change.
@@ -196,13 +195,39 @@ func (im *importer) typeOf(name string) *cr2w.Type {
 	return t
 }
 
-func (im *importer) class(name string) *schema.Class {
-	c, ok := im.classes[name]
-	if !ok {
-		c = im.Types.Class(name)
-		im.classes[name] = c
+// knownClass holds what each instance of a class would otherwise have to look up.
+type knownClass struct {
+	name string
+	// class is nil if no schema has it.
+	class *schema.Class
+	view  *view
+	// types holds those of the class's properties, once they are needed.
+	types []*cr2w.Type
+}
+
+func (im *importer) known(name string) *knownClass {
+	if im.lastClass != nil && im.lastClass.name == name {
+		return im.lastClass
 	}
-	return c
+	k := im.classes[name]
+	if k == nil {
+		k = &knownClass{name: name, class: im.Types.Class(name), view: viewOf(name)}
+		im.classes[name] = k
+	}
+	im.lastClass = k
+	return k
+}
+
+func (im *importer) class(name string) *schema.Class { return im.known(name).class }
+
+func (im *importer) declaredType(k *knownClass, p *schema.Property) *cr2w.Type {
+	if k.types == nil {
+		k.types = make([]*cr2w.Type, len(k.class.Properties))
+	}
+	if k.types[p.Index] == nil {
+		k.types[p.Index] = im.typeOf(p.Type)
+	}
+	return k.types[p.Index]
 }
 
 // declaredOrder lists a class's properties in the order of writing.

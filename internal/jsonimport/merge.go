@@ -33,7 +33,12 @@ func (p *patcher) patchArray(d *delta, at place) {
 	if d.order != nil && !p.fits(p.editedBody(d), at.value.Type()) {
 		return
 	}
-	items, theirs := at.value.Items(), p.theirDelta(d.body)
+	theirs := p.theirDelta(d.body)
+	if d.order == nil && theirs == nil && at.value.IsPacked(d.body.Len()) {
+		p.patchNumbers(replaced, at.value)
+		return
+	}
+	items := at.value.Items()
 	m := arrayMerge{patcher: p, elem: at.value.Type().Elem, kept: make([]*cr2w.Value, d.body.Len()), restored: map[int]bool{}}
 	theirOrder := orderOf(theirs, len(m.kept))
 	if len(theirOrder) != len(items) {
@@ -62,6 +67,16 @@ func (p *patcher) patchArray(d *delta, at place) {
 	if p.err == nil && !slices.Equal(merged, items) {
 		at.value.SetItems(merged...)
 		p.edited, p.overlaps = true, p.overlaps || len(theirParts) > 0 // we removed what they edited
+	}
+}
+
+func (p *patcher) patchNumbers(replaced []*delta, array *cr2w.Value) {
+	bits := map[int]uint64{}
+	for _, part := range replaced {
+		bits[part.index] = p.value(part.edited, array.Type().Elem, "").Bits()
+	}
+	if p.err == nil && array.SetNumbers(bits) {
+		p.edited = true
 	}
 }
 

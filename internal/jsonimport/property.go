@@ -38,6 +38,7 @@ func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
 	b.addAlwaysWritten(&o, first)
 	fields := b.fields[first:]
 	slices.SortStableFunc(fields, func(x, y builtField) int { return x.rank - y.rank })
+	v.Grow(len(fields))
 	for _, f := range fields {
 		v.Set(f.name, f.value)
 	}
@@ -65,20 +66,18 @@ func (b *builder) addAlwaysWritten(o *owner, first int) {
 
 // owner is what is known about a class whose properties are being read.
 type owner struct {
-	name     string
-	class    *schema.Class
+	*knownClass
 	appendix []cr2w.Field
 	// unlisted is set if objects store nothing but the appendix.
 	unlisted bool
 	// bare is set for the classes that a package stores as all their fields, without names.
 	bare bool
-	view *view
 	// next is the rank of the property that follows the last one read, in the usual order of keys.
 	next int
 }
 
 func (b *builder) ownerOf(class string, exported bool) owner {
-	o := owner{name: class, class: b.class(class), view: viewOf(class)}
+	o := owner{knownClass: b.known(class)}
 	o.bare = b.scope.inBuffer && (class == "worldCompiledEffectEventInfo" || class == "worldCompiledEffectPlacementInfo")
 	if exported {
 		o.appendix, o.unlisted = cr2w.Appendix(class)
@@ -122,7 +121,7 @@ func (b *builder) property(o *owner, member node, stored *cr2w.Value) builtField
 		return f
 	}
 	if p != nil {
-		f.rank = p.Index
+		f.name, f.rank = p.Name, p.Index // the schema's copy of the name is likelier to be in the cache
 	}
 	n, typeName := unwrap(member)
 	if p != nil && typeName == "" && stored == nil && (p.Derived || o.unlisted) {
@@ -143,15 +142,15 @@ func (b *builder) property(o *owner, member node, stored *cr2w.Value) builtField
 // propertyType weighs the schema against what the resource stores, since mods outlive schemas.
 // It returns nil for a property that is null, or else has failed.
 func (b *builder) propertyType(o *owner, p *schema.Property, member node, wrapped string, stored *cr2w.Value) *cr2w.Type {
-	key := member.Key()
 	switch {
 	case wrapped != "":
 		return b.typeOf(wrapped)
 	case stored != nil && (p == nil || p.Type == stored.Type().Name || suits(member, stored.Type())):
 		return stored.Type()
-	case p != nil && o.class.Source != schema.Dump && suits(member, b.typeOf(p.Type)):
-		return b.typeOf(p.Type)
+	case p != nil && o.class.Source != schema.Dump && suits(member, b.declaredType(o.knownClass, p)):
+		return b.declaredType(o.knownClass, p)
 	}
+	key := member.Key()
 	switch used := b.stored().properties[propertyKey{o.name, key}]; {
 	case used != nil && (p == nil || suits(member, used)):
 		return used

@@ -13,13 +13,21 @@ import (
 
 // Parse reads one JSON value in UTF-8. It refuses an object that has a key twice.
 func Parse(text string) (Node, error) {
+	// Most values follow a comma. The others come first in their object or array.
+	return new(parser).document(text, strings.Count(text, ",")*3/2+16, twins{})
+}
+
+func (p *parser) document(text string, expected int, t twins) (Node, error) {
 	if len(text) > MaxSize {
 		return Node{}, fault.OverLimitf("the JSON is over %d MiB long", MaxSize>>20)
 	}
-	// Most values follow a comma. The others come first in their object or array.
-	expected := min(strings.Count(text, ",")*3/2+16, len(text), maxValues)
-	p := parser{tree: tree{text: text, entries: newEntries(expected)}}
-	at, err := p.value(skipSpace(text, 0), entry{}, 0)
+	p.tree = tree{text: text, entries: newEntries(min(expected, len(text), maxValues))}
+	at, err := skipSpace(text, 0), error(nil)
+	if t.next < t.end {
+		at, err = p.valueLike(at, entry{}, 0, &t)
+	} else {
+		at, err = p.value(at, entry{}, 0)
+	}
 	if err != nil {
 		return Node{}, err
 	}
@@ -52,7 +60,8 @@ func (n Node) Release() {
 
 type parser struct {
 	tree
-	keys []uint64 // digests of the keys of the objects that are open
+	model model
+	keys  []uint64 // digests of the keys of the objects that are open
 }
 
 func (p *parser) errorf(at int, format string, args ...any) error {
@@ -112,14 +121,14 @@ func (p *parser) value(at int, e entry, depth int) (end int, err error) {
 	switch p.byteAt(at) {
 	case '{':
 		e.kind = Object
-		return p.container(e, '}', depth)
+		return p.container(e, '}', depth, twins{})
 	case '[':
 		e.kind = Array
-		return p.container(e, ']', depth)
+		return p.container(e, ']', depth, twins{})
 	case '"':
 		var escapes bool
 		if end, escapes, err = p.string(at); escapes {
-			e.hasEscapes |= inValue
+			e.flags |= inValue
 		}
 		e.kind = String
 	case 'n':
@@ -140,7 +149,7 @@ func (p *parser) value(at int, e entry, depth int) (end int, err error) {
 	return end, err
 }
 
-func (p *parser) container(e entry, closing byte, depth int) (end int, err error) {
+func (p *parser) container(e entry, closing byte, depth int, t twins) (end int, err error) {
 	if depth >= maxDepth {
 		return 0, fault.OverLimitf("line %d: the JSON nests over %d levels deep", lineAt(p.text, int(e.start)), maxDepth)
 	}
@@ -159,7 +168,15 @@ func (p *parser) container(e entry, closing byte, depth int) (end int, err error
 				return 0, err
 			}
 		}
-		if at, err = p.value(at, child, depth+1); err != nil {
+		if p.byteAt(at)|0x20 == '{' { // either kind of bracket
+			e.flags |= nests
+		}
+		if t.next < t.end {
+			at, err = p.valueLike(at, child, depth+1, &t)
+		} else {
+			at, err = p.value(at, child, depth+1)
+		}
+		if err != nil {
 			return 0, err
 		}
 		at = skipSpace(p.text, at)
@@ -238,7 +255,7 @@ func (p *parser) key(at int, e *entry) (int, error) {
 	e.keyStart, e.keySize = uint32(at), uint16(end-at)
 	key := p.text[at:end]
 	if escapes {
-		e.hasEscapes, key = inKey, `"`+unescape(key)+`"`
+		e.flags, key = inKey, `"`+unescape(key)+`"`
 	}
 	p.keys = append(p.keys, digest(key))
 	if end+2 < len(p.text) && p.text[end:end+2] == ": " && p.text[end+2] > ' ' {

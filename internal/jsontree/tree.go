@@ -45,12 +45,15 @@ type entry struct {
 	keyStart   uint32
 	keySize    uint16
 	kind       Kind
-	hasEscapes uint8
+	flags      uint8
 }
 
 const (
+	// inKey and inValue tell where there are escapes.
 	inKey = 1 << iota
 	inValue
+	// nests marks an array or object that holds another.
+	nests
 )
 
 // Node is a JSON value. The zero Node stands for a missing one. Nodes are comparable.
@@ -75,7 +78,7 @@ func (n Node) Exists() bool { return n.tree != nil }
 // Key returns the name of a member of an object.
 func (n Node) Key() string {
 	e := n.entry()
-	if e.hasEscapes&inKey != 0 {
+	if e.flags&inKey != 0 {
 		return n.escapedKey()
 	}
 	return n.tree.text[e.keyStart+1 : e.keyStart+uint32(e.keySize)-1]
@@ -97,7 +100,7 @@ func (n Node) Text() string {
 	switch {
 	case kind != String:
 		return text
-	case e.hasEscapes&inValue != 0:
+	case e.flags&inValue != 0:
 		return unescape(text)
 	}
 	return text[1 : len(text)-1]
@@ -111,11 +114,20 @@ func unescape(quoted string) string {
 
 // Len counts the elements or members.
 func (n Node) Len() (count int) {
+	if n.IsFlat() {
+		return n.Count() - 1
+	}
 	for range n.Children() {
 		count++
 	}
 	return count
 }
+
+// IsFlat reports whether the value is an array or object that holds no other.
+func (n Node) IsFlat() bool { return n.Kind() >= Array && n.entry().flags&nests == 0 }
+
+// Within returns the value at an index among all that this one holds, at any depth, in the order of the text.
+func (n Node) Within(index int) Node { return Node{n.tree, n.at + 1 + uint32(index)} }
 
 // Children yields the elements or members.
 func (n Node) Children() iter.Seq[Node] {
@@ -134,13 +146,23 @@ func (n Node) Children() iter.Seq[Node] {
 func (n Node) Find(keys ...string) iter.Seq2[Node, Node] {
 	return func(yield func(member, object Node) bool) {
 		var firstBytes [256]bool
+		var sizes uint64 // of the keys in quotes, which rules most members out with no look at the text
 		for _, key := range keys {
 			firstBytes[key[0]] = true
+			sizes |= 1 << ((len(key) + 2) % 64)
 		}
 		firstBytes['\\'] = true
 		text, entries := n.tree.text, n.tree.entries[:n.entry().after]
-		for at := n.at + 1; int(at) < len(entries); at++ {
+		for next := n.at + 1; int(next) < len(entries); {
+			at := next
+			next++
 			e, member := &entries[at], Node{n.tree, at}
+			if e.kind == Array && e.flags&nests == 0 {
+				next = e.after
+			}
+			if sizes>>(e.keySize%64)&1 == 0 && e.flags&inKey == 0 {
+				continue
+			}
 			if e.keySize > 0 && firstBytes[text[e.keyStart+1]] && slices.Contains(keys, member.Key()) && !yield(member, Node{n.tree, e.parent}) {
 				return
 			}

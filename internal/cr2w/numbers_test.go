@@ -1,0 +1,35 @@
+package cr2w_test
+
+import (
+	"bytes"
+	"testing"
+
+	"xfmount/internal/cr2w"
+	"xfmount/internal/cr2w/cr2wtest"
+	"xfmount/internal/kark"
+)
+
+func TestSetNumbersSavesAsANewArrayWould(t *testing.T) {
+	saved := func(f *cr2w.File) []byte {
+		content, err := f.Save(kark.Default)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return content
+	}
+	withMiddle := func(n int16) []byte {
+		return saved(cr2w.New(cr2w.Struct("A").Set("list", cr2w.Array("Int16", cr2w.Int16(1), cr2w.Int16(n), cr2w.Int16(3)))))
+	}
+	original := withMiddle(2)
+	f := cr2wtest.Parse(t, original)
+	list := f.Root().Field("list")
+	if !list.IsPacked(3) || list.IsPacked(2) || list.SetNumbers(map[int]uint64{1: 2}) || f.Edited() {
+		t.Fatal("the array is not packed, or its own number counts as an edit")
+	}
+	if !list.SetNumbers(map[int]uint64{1: cr2w.Int16(-2).Bits()}) || !bytes.Equal(saved(f), withMiddle(-2)) {
+		t.Error("the edit is not saved")
+	}
+	if list.Index(1).Int(0) != -2 || !bytes.Equal(saved(f), withMiddle(-2)) || !bytes.Equal(original, withMiddle(2)) {
+		t.Error("reading the elements loses the edit, or the original has changed")
+	}
+}
