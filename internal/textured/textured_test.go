@@ -254,7 +254,9 @@ func FuzzExport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
 		d, path := mt.NewDepot(t), paths[int(which)%len(paths)]
 		d.Files = maps.Clone(seed.Files)
-		d.Files[path] = data
+		if d.Files[path] = data; !strings.Contains(path, ".ml") {
+			delete(d.Files, "s.mlsetup") // a bake takes far longer than all the rest
+		}
 		file, err := d.Open("a.mesh")
 		if err != nil {
 			return
