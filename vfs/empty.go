@@ -30,15 +30,40 @@ func (f *FS) Discard() error {
 // emptyOverlay removes what a pack has made redundant.
 func (c *change) emptyOverlay() error {
 	f := c.tree
-	for _, h := range f.editedHistories() {
-		if !f.canEmpty(h) {
-			continue
-		}
+	packed := slices.DeleteFunc(f.editedHistories(), func(h *history) bool { return !f.canEmpty(h) })
+	if err := f.keepDisplaced(packed); err != nil {
+		return err
+	}
+	for _, h := range packed {
 		c.touch(h.path)
 		if err := c.emptyHistory(h); err != nil {
 			return pathError("tidy up", h.path, err)
 		}
 		c.release()
+	}
+	return nil
+}
+
+// keepDisplaced keeps the losers where several paths have turned out to be one entry of the target.
+func (f *FS) keepDisplaced(packed []*history) error {
+	count := map[uint64]int{}
+	for _, h := range packed {
+		entry, _ := f.backend.Lookup(h.path)
+		count[entry.Version]++
+	}
+	for _, h := range packed {
+		entry, ok := f.backend.Lookup(h.path)
+		p := f.find(h.path)
+		if !ok || count[entry.Version] == 1 || p.kind != resource || !p.current.exists() || p.current.source != "" {
+			continue
+		}
+		content, err := f.content(p.current)
+		if err == nil && !f.sourceHolds(entry, content) {
+			err = f.keep(h.path, content, reasonTwoNames)
+		}
+		if err != nil {
+			return pathError("keep", h.path, err)
+		}
 	}
 	return nil
 }
@@ -80,7 +105,7 @@ func (c *change) emptyHistory(h *history) error {
 			}
 		}
 	}
-	if len(h.edits) == 1 {
+	if len(h.edits) == 1 && h.edits[0].failure == nil {
 		// The file in the user's editor is the packed resource now, and no older one.
 		f.mu.Lock()
 		delete(h.served, h.edits[0].link.key())

@@ -22,6 +22,8 @@ type File struct {
 	opened place
 	size   int64
 	closed atomic.Bool
+	// brokenOff is set while its last write has failed: half a file must not replace a whole one.
+	brokenOff atomic.Bool
 
 	// Guarded by tree.mu.
 	name    string   // "" once the name is gone

@@ -10,12 +10,11 @@ import (
 )
 
 // WriteAt implements io.WriterAt. The bytes are in the overlay when it returns.
-func (file *File) WriteAt(p []byte, off int64) (int, error) {
-	w, err := file.prepareWrite(false)
-	if err != nil {
-		return 0, file.fail("write", err)
-	}
-	n, err := w.node.WriteAt(p, off)
+func (file *File) WriteAt(p []byte, off int64) (n int, err error) {
+	err = file.modify(false, func(node *overlay.Node) (err error) {
+		n, err = node.WriteAt(p, off)
+		return err
+	})
 	return n, file.fail("write", err)
 }
 
@@ -33,17 +32,13 @@ func (file *File) Write(p []byte) (int, error) {
 
 // Truncate shrinks or grows the file.
 func (file *File) Truncate(size int64) error {
-	w, err := file.prepareWrite(size == 0)
-	if err == nil {
-		err = w.node.Truncate(size)
-	}
-	return file.fail("truncate", err)
+	return file.fail("truncate", file.modify(size == 0, func(node *overlay.Node) error { return node.Truncate(size) }))
 }
 
-// Sync writes the file through to the disk.
+// Sync writes the file through to the disk, with all that its import depends on.
 func (file *File) Sync() error {
 	if w := file.liveFile(); w != nil {
-		return file.fail("sync", w.node.Sync())
+		return file.fail("sync", file.tree.store.Sync(w.node))
 	}
 	return nil
 }
@@ -51,6 +46,20 @@ func (file *File) Sync() error {
 // Flush tells that a program has closed one descriptor of the file. The last Close may come
 // later than the program's next step, so from now on a read of the resource imports the file.
 func (file *File) Flush() error { return file.fail("flush", file.endWrite(false)) }
+
+// modify runs op on the user's file behind a File.
+func (file *File) modify(discardContent bool, op func(*overlay.Node) error) error {
+	w, err := file.prepareWrite(discardContent)
+	if err != nil {
+		return err
+	}
+	err = op(w.node)
+	if file.brokenOff.Store(err != nil); err != nil {
+		return err
+	}
+	_, err = file.prepareWrite(false) // a Flush may have ended the save before op had its turn
+	return err
+}
 
 // prepareWrite returns the user's file behind a File, in the state of being written.
 func (file *File) prepareWrite(discardContent bool) (*written, error) {
@@ -82,16 +91,23 @@ func (c *change) beginWrite(file *File, discardContent bool) error {
 	}
 	w := file.live
 	f.mu.Lock()
+	wasWriting, writers, wasDirty := file.writing, w.writers, w.dirty
 	if !file.writing {
 		file.writing = true
 		w.writers++
 	}
 	w.dirty = true
 	f.mu.Unlock()
-	if err := c.adopt(w); err != nil || !discardContent {
-		return err
+	err := c.adopt(w)
+	if err == nil && discardContent {
+		err = w.node.Truncate(0)
 	}
-	return w.node.Truncate(0)
+	if err != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		file.writing, w.writers, w.dirty = wasWriting, writers, wasDirty
+	}
+	return err
 }
 
 // copyUp gives a File a user's file to write to, under its name if it still has one.
@@ -159,7 +175,7 @@ func (file *File) endWrite(last bool) error {
 			file.writing = false
 			w.writers--
 		}
-		completed := w.dirty && (!last || w.writers == 0)
+		completed := w.dirty && (!last || w.writers == 0) && !file.brokenOff.Load()
 		w.dirty = w.dirty && !completed
 		f.mu.Unlock()
 		if !completed {

@@ -67,6 +67,7 @@ type FS struct {
 	cache   *cache.Cache
 	sizes   *cache.Sizes
 	parts   *lru.Cache[uint64, []string]
+	spares  *spares
 	trouble troubleLog
 	ahead   readAhead
 
@@ -82,11 +83,12 @@ type FS struct {
 	background sync.WaitGroup
 
 	// The rest is unused in a read-only tree, where store is nil.
-	packer   Packer
-	activity activity
-	gate     sync.Mutex   // one change of the tree, or one pack, at a time
-	packing  sync.RWMutex // held while the back end rewrites its target
-	packs    atomic.Uint64
+	packer      Packer
+	activity    activity
+	gate        sync.Mutex   // one change of the tree, or one pack, at a time
+	packing     sync.RWMutex // held while the back end rewrites its target
+	packs       atomic.Uint64
+	packedStamp uint64 // the back end's, after the last pack; it needs the gate
 
 	mu         sync.RWMutex
 	store      *overlay.Store
@@ -113,6 +115,7 @@ func New(backend Backend, options Options) (*FS, error) {
 		table:   table,
 		cache:   cache.New(cmp.Or(options.CacheSize, DefaultCacheSize)),
 		sizes:   cache.OpenSizes(options.SizeCache, backend.Stamp()),
+		spares:  newSpares(),
 		nonce:   rand.Uint64(),
 	}
 	f.parts, _ = lru.New[uint64, []string](rememberedPartLists) // fails only for a size below 1
@@ -123,6 +126,7 @@ func New(backend Backend, options Options) (*FS, error) {
 			return nil, err
 		}
 		f.background.Go(f.finishSaves)
+		f.background.Go(f.makeWantedSpares)
 	}
 	return f, nil
 }

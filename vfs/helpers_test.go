@@ -71,11 +71,13 @@ func fixtureIn(t failer, dir string, files map[string][]byte, options vfs.Option
 }
 
 // reopen ends the tree without packing and starts another.
-func (f *fixture) reopen() {
+func (f *fixture) reopen() { f.reopenOn(f.game) }
+
+func (f *fixture) reopenOn(backend vfs.Backend) {
 	f.t.Helper()
 	f.must(f.Close())
 	var err error
-	f.FS, err = vfs.New(f.game, f.options)
+	f.FS, err = vfs.New(backend, f.options)
 	f.must(err)
 }
 

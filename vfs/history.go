@@ -2,7 +2,6 @@ package vfs
 
 import (
 	"cmp"
-	"log/slog"
 	"maps"
 	"path"
 	"slices"
@@ -12,9 +11,6 @@ import (
 
 	"xfmount/internal/overlay"
 )
-
-// maxServed is how many versions are remembered per sibling: the first, and the latest.
-const maxServed = 4
 
 // history is what the user has done with one resource.
 //
@@ -46,7 +42,8 @@ type history struct {
 
 	// These change under mu alone.
 	served map[string][]*overlay.Blob // by link.key, oldest first; nil stands for the sources' version
-	hidden map[string]bool            // siblings that the user has removed
+	source servedSource
+	hidden map[string]bool // siblings that the user has removed
 
 	// announced is set once someone has been shown a resource that a waiting save will make.
 	announced atomic.Bool
@@ -138,9 +135,12 @@ func (h *history) applyTo(p *place) {
 	}
 }
 
+// editOf returns the latest edit from a sibling, or nil.
 func (h *history) editOf(l link) *edit {
-	if i := slices.IndexFunc(h.edits, func(e *edit) bool { return e.link.key() == l.key() }); i >= 0 {
-		return h.edits[i]
+	for _, e := range slices.Backward(h.edits) {
+		if e.link.key() == l.key() {
+			return e
+		}
 	}
 	return nil
 }
@@ -156,7 +156,12 @@ func (h *history) setEdits(edits []*edit) { h.edits, h.replayed = edits, false }
 // persist stores a history. It needs the history's lock.
 func (f *FS) persist(h *history) error {
 	f.mu.RLock()
-	r := overlay.Record{Path: h.path, Deleted: h.deleted, Resource: h.declared, Origin: h.origin, Companions: h.companions}
+	r := overlay.Record{Path: h.path, Deleted: h.deleted, Resource: h.declared, Origin: h.origin, Companions: h.companions, Inert: map[string]uint64{}}
+	for key, w := range h.files {
+		if w.inert != 0 {
+			r.Inert[key] = w.inert
+		}
+	}
 	if h.edited {
 		r.Served = maps.Clone(h.served)
 	}
@@ -182,38 +187,6 @@ func (f *FS) update(h *history, apply func()) error {
 		h.setEdits(edits)
 	}
 	return err
-}
-
-// noteServed remembers that a program has read a resource or a sibling of it.
-func (f *FS) noteServed(p *place) {
-	if f.store == nil || p.vanished {
-		return
-	}
-	f.endBurst(p.history)
-	if p.kind != sibling || p.link.Import == nil {
-		return
-	}
-	f.mu.Lock()
-	h := f.histories.add(p.link.resource)
-	key := p.link.key()
-	versions := h.served[key]
-	isNew := len(versions) == 0 || versions[len(versions)-1] != p.current.blob
-	if isNew {
-		versions = slices.DeleteFunc(slices.Clone(versions), func(b *overlay.Blob) bool { return b == p.current.blob })
-		if len(versions) == maxServed {
-			versions = slices.Delete(versions, 1, 2)
-		}
-		h.served[key] = append(versions, p.current.blob)
-	}
-	store := isNew && h.edited
-	f.mu.Unlock()
-	if store {
-		h.lock.Lock()
-		defer h.lock.Unlock()
-		if err := f.persist(h); err != nil {
-			slog.Debug("what a sibling was served from is known only until unmount", "file", p.path, "cause", err)
-		}
-	}
 }
 
 // endBurst marks a resource's saves as seen, and so as no part of a folder that is being copied.

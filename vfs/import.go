@@ -1,11 +1,9 @@
 package vfs
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"path"
 	"runtime"
@@ -115,6 +113,35 @@ func (f *FS) settleLocked(h *history) {
 	}
 }
 
+// retry has the imports done again that failed for a reason that may have gone. It needs the history's lock.
+func (f *FS) retry(h *history) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, w := range h.files {
+		w.pending = w.pending || mayPassLater(*w.link, w.failure)
+	}
+	if slices.ContainsFunc(h.edits, isTransient) {
+		h.replayed = false
+	}
+}
+
+// settleForGood is settleLocked before saves lose their files. It fails if only the disk keeps one from its effect.
+func (f *FS) settleForGood(h *history) error {
+	f.retry(h)
+	f.settleLocked(h)
+	for _, w := range h.files {
+		if isDiskError(w.failure) {
+			return w.failure
+		}
+	}
+	for _, e := range h.edits {
+		if isDiskError(e.failure) {
+			return e.failure
+		}
+	}
+	return nil
+}
+
 // creationRank puts first the sibling that describes a whole resource.
 func creationRank(w *written) int {
 	switch {
@@ -158,9 +185,15 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 		return err
 	}
 	earlier := h.editOf(e.link)
-	if earlier != nil && earlier.saved == e.saved {
+	switch {
+	case w.inert == e.saved.ID():
+		return nil
+	case earlier == nil:
+	case earlier.saved == e.saved:
 		earlier.burst.Store(e.burst.Load())
 		return nil
+	case e.builtOn(earlier, im.baseBlob):
+		earlier = nil // both apply
 	}
 	edits := slices.DeleteFunc(slices.Clone(h.edits), func(other *edit) bool { return other == earlier })
 	at := len(edits)
@@ -172,14 +205,18 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 	if im.replay(edits[:at+1]); e.failure != nil {
 		return e.failure
 	}
+	var inert uint64
 	if e.changesNothing() {
-		edits = slices.Delete(edits, at, at+1)
+		edits, inert = slices.Delete(edits, at, at+1), e.saved.ID()
 	} else if e.overlap {
 		if err := im.keepOverwritten(edits[:at]); err != nil {
 			return err
 		}
 	}
-	if err := f.update(h, func() { h.setEdits(edits) }); err != nil {
+	if err := f.update(h, func() { h.setEdits(edits); w.inert = inert }); err != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		w.inert = 0
 		return err
 	}
 	if !e.changesNothing() {
@@ -209,40 +246,13 @@ func (im *importer) newEdit(w *written, serial uint64) (*edit, error) {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	e.burst.Store(w.burst)
-	if im.base.exists() || len(h.edits) > 0 && h.edits[0].link.key() != e.link.key() {
+	if im.base.exists() || len(h.edits) == 0 || h.edits[0].link.key() != e.link.key() {
 		e.from = slices.DeleteFunc(slices.Clone(h.served[e.link.key()]), func(b *overlay.Blob) bool { return b == nil })
 	}
 	if len(e.from) == 0 && im.baseBlob != nil {
 		e.from = []*overlay.Blob{im.baseBlob}
 	}
 	return e, nil
-}
-
-// preserveServed copies the sources' version of a resource if siblings were served
-// from it, before a pack or a mod manager replaces it.
-func (f *FS) preserveServed(h *history) error {
-	f.mu.RLock()
-	needed := false
-	for _, versions := range h.served {
-		needed = needed || slices.Contains(versions, nil)
-	}
-	f.mu.RUnlock()
-	entry, ok := f.backend.Lookup(h.path)
-	if !needed || !ok || entry.IsDir {
-		return nil
-	}
-	blob, err := f.preserve(sourceVersion(entry))
-	if err != nil {
-		return err
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for key, versions := range h.served {
-		if i := slices.Index(versions, nil); i >= 0 {
-			h.served[key] = slices.Replace(slices.Clone(versions), i, i+1, blob)
-		}
-	}
-	return nil
 }
 
 // keepOverwritten keeps the files whose changes a later save may have overwritten.
@@ -256,94 +266,6 @@ func (im *importer) keepOverwritten(earlier []*edit) error {
 		return im.tree.keep(im.history.path, im.baseBlob, reasonOverlap)
 	}
 	return nil
-}
-
-// replay returns the base with edits applied. It imports only those whose input has changed.
-func (im *importer) replay(edits []*edit) (result version, others companions) {
-	result, current := im.base, im.baseBlob
-	var changed companions
-	for _, e := range edits {
-		from := e.from
-		// A resource that the user wrote is the base of the siblings written with it.
-		if im.base.file != nil && !slices.Contains(from, im.baseBlob) {
-			from = slices.Concat([]*overlay.Blob{im.baseBlob}, from)
-		}
-		input := digest("", blobID(current), blobID(im.baseBlob))
-		if im.baseErr != nil {
-			e.input, e.outcome = 0, outcome{failure: im.baseErr}
-		} else if e.input != input || isTransient(e) {
-			out, err := im.apply(e, current, from, im.history.companions.with(changed))
-			out.failure = err
-			e.input, e.outcome = input, out
-		}
-		if changed = changed.with(e.others); e.output != nil {
-			result, current = blobVersion(e.output, e.time), e.output
-		}
-	}
-	return result, im.history.companions.with(changed)
-}
-
-func blobID(b *overlay.Blob) uint64 {
-	if b == nil {
-		return 0
-	}
-	return b.ID()
-}
-
-func isTransient(e *edit) bool { return mayPassLater(e.link, e.failure) }
-
-// mayPassLater reports whether an import failed for a reason outside its file and its resource.
-func mayPassLater(l link, failure error) bool {
-	return isDiskError(failure) || failure != nil && l.UsesOthers
-}
-
-func isDiskError(err error) bool {
-	_, ok := errors.AsType[*fs.PathError](err)
-	return ok
-}
-
-func (im *importer) apply(e *edit, current *overlay.Blob, from []*overlay.Blob, others companions) (out outcome, err error) {
-	defer fault.Recover(&err)
-	f := im.tree
-	if current == nil && !e.link.Creates {
-		return out, fmt.Errorf("there is no %s to import it into, and this kind of file cannot make one: copy a resource to that name first",
-			path.Base(e.link.resource))
-	}
-	in := Edit{Path: e.link.resource, Part: e.link.part, Env: companionEnv{loudEnv{tree: f, subject: e.link.path()}, f, others}}
-	load := func(b *overlay.Blob) (data []byte) {
-		if b == current && in.Current != nil {
-			return in.Current
-		}
-		if b != nil && err == nil {
-			data, err = readAll(b)
-		}
-		return data
-	}
-	in.Current = load(current)
-	in.Saved = load(e.saved)
-	if current != nil && !slices.Equal(from, []*overlay.Blob{current}) {
-		for _, b := range from {
-			in.Served = append(in.Served, load(b))
-		}
-	}
-	if err != nil {
-		return out, err
-	}
-	f.imports.Add(1)
-	result, err := e.link.Import(in)
-	if err != nil {
-		return out, err
-	}
-	if result.Resource != nil && !bytes.Equal(result.Resource, in.Current) {
-		if out.output, err = f.store.Put(bytes.NewReader(result.Resource)); err != nil {
-			return outcome{}, err
-		}
-	}
-	if out.others, err = im.storeCompanions(result.Others); err != nil {
-		return outcome{}, err
-	}
-	out.overlap = result.Overlaps
-	return out, nil
 }
 
 // compareFile settles a sibling of a kind that cannot be imported. It is no edit,

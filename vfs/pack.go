@@ -80,6 +80,7 @@ func (c *change) pack(ctx context.Context, progress func(done, total int64), aft
 		f.retryFailures()
 		f.settleAll(ctx, allFiles)
 	}
+	f.doubtEarlierPacks()
 	plan, err := f.planPack()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Report{}, err
@@ -107,13 +108,20 @@ func (c *change) pack(ctx context.Context, progress func(done, total int64), aft
 func (f *FS) retryFailures() {
 	for _, h := range f.editedHistories() {
 		h.lock.Lock()
+		f.retry(h)
+		h.lock.Unlock()
+	}
+}
+
+// doubtEarlierPacks has every edit compared with the target anew, if that may have been replaced since the last pack.
+func (f *FS) doubtEarlierPacks() {
+	if f.backend.Stamp() == f.packedStamp {
+		return
+	}
+	for _, h := range f.editedHistories() {
+		h.lock.Lock()
 		f.mu.Lock()
-		for _, w := range h.files {
-			w.pending = w.pending || mayPassLater(*w.link, w.failure)
-		}
-		if slices.ContainsFunc(h.edits, isTransient) {
-			h.replayed = false
-		}
+		h.packed = false
 		f.mu.Unlock()
 		h.lock.Unlock()
 	}
@@ -171,15 +179,21 @@ func (f *FS) changeFor(p place) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if inSource && !entry.Unlisted && entry.Size == content.Size() {
-		// A resource that cannot be read is as good as different.
-		if old, err := f.backend.Open(entry.Path); err == nil {
-			if same, _ := samebytes.Equal(old, content); same {
-				return nil, nil
-			}
-		}
+	if inSource && !entry.Unlisted && f.sourceHolds(entry, content) {
+		return nil, nil
 	}
 	return &Change{Path: p.path, Content: content, ModTime: p.current.modTime}, nil
+}
+
+// sourceHolds takes a resource that cannot be read for a different one.
+func (f *FS) sourceHolds(entry Entry, content Content) (same bool) {
+	if entry.Size != content.Size() {
+		return false
+	}
+	if stored, err := f.backend.Open(entry.Path); err == nil {
+		same, _ = samebytes.Equal(stored, content)
+	}
+	return same
 }
 
 func (f *FS) runPack(ctx context.Context, plan packPlan, progress func(done, total int64)) (report Report, err error) {
@@ -200,6 +214,7 @@ func (f *FS) runPack(ctx context.Context, plan packPlan, progress func(done, tot
 			report.Written = append(report.Written, change.Path)
 		}
 	}
+	f.packedStamp = f.backend.Stamp()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, h := range plan.covered {
@@ -252,7 +267,8 @@ func (f *FS) pinBases(changed []*history) (unpin func() error, err error) {
 	return unpin, nil
 }
 
-func (f *FS) pinBase(h *history) (err error) {
+func (f *FS) pinBase(h *history) error {
+	f.spareBeforePack(h)
 	// An original that cannot be read must not keep its replacement from being packed.
 	if err := f.preserveServed(h); isDiskError(err) {
 		return err
@@ -260,8 +276,8 @@ func (f *FS) pinBase(h *history) (err error) {
 	if len(h.edits) == 0 {
 		return f.persist(h)
 	}
-	var origin *overlay.Blob
-	if origin, err = f.preserve(f.find(h.path).base); err != nil {
+	origin, err := f.preserve(f.find(h.path).base)
+	if err != nil {
 		return err
 	}
 	return f.update(h, func() { h.origin, h.deleted = origin, h.deleted || origin == nil })

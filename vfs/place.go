@@ -53,6 +53,11 @@ func (f *FS) find(name string) place {
 		entry.Path, entry.IsDir, entry.Unlisted, inSource = ".", true, false, true
 	} else if !inSource {
 		entry = Entry{Path: name}
+	} else if entry.Path != name {
+		// Edits stay under their path when it becomes an alias, as it does once a hash's name is known.
+		if h := f.histories.get(name); h != nil && h.edited && !strings.EqualFold(entry.Path, name) {
+			entry.Path = h.path
+		}
 	}
 	return f.merge(entry, inSource)
 }

@@ -11,6 +11,8 @@ import (
 const (
 	reasonReplaced = "its resource was replaced after it was saved"
 	reasonDeleted  = "its resource was deleted after it was saved"
+	reasonRenamed  = "its resource was renamed, and does not hold all that it changed"
+	reasonTwoNames = "it was edited under another name too, and that edit is packed"
 	reasonOverlap  = "a later save changed the same part of its resource"
 )
 
@@ -34,7 +36,7 @@ func (c *change) rebase(h *history) error {
 	for _, w := range h.savedFiles() {
 		f.mu.Lock()
 		stays := w.dirty || w.burst == burst || w.failure != nil || w.foreign
-		w.pending = w.pending || stays
+		w.pending, w.inert = w.pending || stays, 0
 		f.mu.Unlock()
 		if !stays {
 			if err := c.retire(w, reasonReplaced); err != nil {

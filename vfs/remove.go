@@ -55,8 +55,9 @@ func (c *change) remove(p place) error {
 	case resource:
 		err = c.dropResource(p.path, keepSaves, c.erase)
 	case userFile:
-		c.importBeforeLeaving(p.file)
-		err = c.leave(p, c.erase)
+		if err = c.importBeforeLeaving(p.file); err == nil {
+			err = c.leave(p, c.erase)
+		}
 	case sibling:
 		c.hide(p.path)
 	}
@@ -104,10 +105,11 @@ func (c *change) hide(name string) {
 }
 
 // importBeforeLeaving makes sure that a saved sibling has had its effect before it loses its name.
-func (c *change) importBeforeLeaving(w *written) {
-	if w.link != nil {
-		c.tree.settleLocked(c.touch(w.link.resource))
+func (c *change) importBeforeLeaving(w *written) error {
+	if w.link == nil {
+		return nil
 	}
+	return c.tree.settleForGood(c.touch(w.link.resource))
 }
 
 // leave takes a user's file that is no resource away from its name, by means of move.
@@ -142,11 +144,15 @@ func (c *change) dropResource(name string, fate saves, move func(*written) error
 	f.settleLocked(h)
 	p := f.find(name)
 	ghost := f.ghostOf(p)
-	if fate == keepSaves {
-		for _, e := range h.edits {
-			if err := f.keep(e.link.path(), e.saved, reasonDeleted); err != nil {
-				return err
+	for _, e := range h.edits {
+		reason := reasonDeleted
+		if fate == discardSaves {
+			if reason = reasonRenamed; e.failure == nil && len(e.others) == 0 {
+				continue
 			}
+		}
+		if err := f.keep(e.link.path(), e.saved, reason); err != nil {
+			return err
 		}
 	}
 	for _, w := range h.savedFiles() {
@@ -162,6 +168,16 @@ func (c *change) dropResource(name string, fate saves, move func(*written) error
 	f.mu.Unlock()
 	if err != nil {
 		return err
+	}
+	// The record takes the file's place first, or a kill could leave the file without its edits.
+	if p.file != nil && len(h.edits) > 0 {
+		if err := f.pinBase(h); err != nil {
+			return err
+		}
+		if err := move(p.file); err != nil {
+			return err
+		}
+		p.file = nil
 	}
 	err = f.update(h, func() {
 		if h.shelved = nil; fate == keepSaves {

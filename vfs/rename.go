@@ -72,8 +72,9 @@ func (c *change) move(p place, to string) error {
 	if p.kind == resource {
 		put = func(w *written) error { return c.putResource(w, p.path, to) }
 	}
-	var err error
+	p, err := c.settled(p)
 	switch {
+	case err != nil:
 	case p.kind == folder:
 		return c.moveFolder(p, to)
 	case strings.EqualFold(p.path, to):
@@ -83,11 +84,13 @@ func (c *change) move(p place, to string) error {
 	case p.kind == userFile:
 		// A file that would make a resource nobody has seen yet had only a temporary name.
 		if l := p.file.link; l != nil && !f.isUnseenMaker(*l) {
-			c.importBeforeLeaving(p.file)
+			err = c.importBeforeLeaving(p.file)
 		} else if l != nil {
 			c.touch(l.resource)
 		}
-		err = c.leave(p, put)
+		if err == nil {
+			err = c.leave(p, put)
+		}
 	case p.kind == resource && !p.unsettled && p.file != nil && p.current.file == p.file:
 		err = c.dropResource(p.path, discardSaves, put)
 	default:
@@ -101,6 +104,19 @@ func (c *change) move(p place, to string) error {
 	defer f.mu.Unlock()
 	f.renameOpenFiles(p.path, to)
 	return nil
+}
+
+// settled returns a resource as it is with all its saves, and anything else as it is.
+func (c *change) settled(p place) (place, error) {
+	if p.kind != resource || p.history == nil {
+		return p, nil
+	}
+	p.history.lock.Lock()
+	defer p.history.lock.Unlock()
+	if err := c.tree.settleForGood(p.history); err != nil {
+		return p, err
+	}
+	return c.tree.resolve(p.path)
 }
 
 // putResource names a resource that is moving. An empty or damaged one, which nothing
@@ -194,8 +210,7 @@ func (c *change) moveWithSaves(p place, to string) error {
 	}
 	defer c.release()
 	old, moved := c.touch(p.path), c.touch(to)
-	f.settleLocked(old)
-	if err := f.preserveServed(old); err != nil {
+	if err := errors.Join(f.settleForGood(old), f.preserveServed(old)); err != nil {
 		return err
 	}
 	if p = f.find(p.path); p.base.exists() {
@@ -215,14 +230,18 @@ func (c *change) moveWithSaves(p place, to string) error {
 		return err
 	}
 	for _, w := range old.savedFiles() {
-		from, name := w.node.Path(), w.link.of(to).path()
+		from, name, inert := w.node.Path(), w.link.of(to).path(), w.inert
 		if err := c.put(w, name, detachOpenFiles); err != nil {
 			return err
 		}
 		f.trouble.clear(from)
 		f.mu.Lock()
 		f.renameOpenFiles(from, name)
+		w.inert = inert
 		f.mu.Unlock()
+	}
+	if err := f.persist(moved); err != nil {
+		return err
 	}
 	f.endBurst(moved)
 	return c.dropResource(p.path, discardSaves, c.erase)

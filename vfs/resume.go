@@ -25,6 +25,7 @@ func (f *FS) openOverlay(packer Packer) (err error) {
 	if err := errors.Join(f.resumeRecords(), f.resumeFiles()); err != nil {
 		return errors.Join(fmt.Errorf("overlay %s: %w", f.store.Dir(), err), f.store.Close())
 	}
+	f.resumeInert()
 	if waiting := len(f.waitingEdits()); waiting > 0 {
 		slog.Info("resumed edits that were not packed", "count", waiting, "overlay", f.store.Dir())
 		f.epoch.Store(rand.Uint64())
@@ -85,4 +86,12 @@ func (f *FS) resumeFiles() error {
 		}
 	}
 	return nil
+}
+
+func (f *FS) resumeInert() {
+	for _, r := range f.store.Records() {
+		for key, w := range f.histories.get(r.Path).files {
+			w.inert = r.Inert[key]
+		}
+	}
 }

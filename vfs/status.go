@@ -102,6 +102,8 @@ func (f *FS) failedSaves() []KeptFile {
 	return f.userFiles(func(w *written) string {
 		switch {
 		case !w.isResource && (w.link == nil || w.link.Import == nil):
+		case w.dirty && w.writers == 0:
+			return "its last save broke off: save it again, or delete it"
 		case w.dirty:
 			return "a program was still writing it"
 		case w.failure != nil:

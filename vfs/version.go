@@ -100,6 +100,9 @@ func (f *FS) preserve(v version) (*overlay.Blob, error) {
 		v, err := f.freeze(v)
 		return v.blob, err
 	}
+	if spare := f.spares.of(v); spare != nil {
+		return spare, nil
+	}
 	content, err := f.content(v)
 	if err != nil {
 		return nil, err
@@ -155,7 +158,13 @@ func (s *sourceFile) ReadAt(p []byte, off int64) (int, error) {
 	for {
 		content, packs := s.opened()
 		n, err := content.ReadAt(p, off)
-		if err == nil || errors.Is(err, io.EOF) || !s.tree.movedByPack(s.version.source, packs) {
+		if err == nil || errors.Is(err, io.EOF) {
+			return n, err
+		}
+		if spare := s.tree.spares.of(s.version); spare != nil {
+			return spare.ReadAt(p, off)
+		}
+		if !s.tree.movedByPack(s.version.source, packs) {
 			return n, err
 		}
 		if err := s.reopen(); err != nil {
@@ -173,6 +182,10 @@ func (s *sourceFile) opened() (Content, uint64) {
 func (s *sourceFile) reopen() error {
 	packs := s.tree.packs.Load()
 	content, err := s.tree.backend.Open(s.version.source)
+	// Asked afterwards, since a pack may be under way.
+	if spare := s.tree.spares.of(s.version); spare != nil && s.tree.replacedSince(s.version) {
+		content, err = spare, nil
+	}
 	if err != nil {
 		return err
 	}

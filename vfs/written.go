@@ -22,11 +22,13 @@ type written struct {
 	dirty   bool // it has been written since it was last flushed or closed
 
 	// For a saved sibling.
-	pending bool   // it has not been imported
-	order   uint64 // of its save among all saves
-	burst   uint64 // in which it was saved; 0 once the user has seen the result
-	failure error  // why it could not be imported
-	foreign bool   // it is of a kind that cannot be imported, and not what the resource gives
+	pending     bool   // it has not been imported
+	order       uint64 // of its save among all saves
+	burst       uint64 // in which it was saved; 0 once the user has seen the result
+	failure     error  // why it could not be imported
+	foreign     bool   // it is of a kind that cannot be imported, and not what the resource gives
+	inert       uint64 // its blob's ID, if its import changed nothing; tried again, it might undo later saves
+	retiredFrom string // the name that the tree, and not the user, has taken from it
 
 	freezing sync.Mutex
 	frozen   version
@@ -148,6 +150,9 @@ func (c *change) put(w *written, name string, others openFiles) error {
 func (c *change) adopt(w *written) error {
 	f, name := c.tree, w.node.Path()
 	if name == "" {
+		if w.retiredFrom != "" && !w.dirty {
+			return f.keep(w.retiredFrom, w.node, "it was written to after its resource had been replaced or deleted")
+		}
 		return nil
 	}
 	r, err := f.classify(w, name)
@@ -180,6 +185,16 @@ func (c *change) touchOwners(name string, r role, old *written) error {
 		h := c.touch(owner)
 		if r.isResource && c.tree.hasOlderSaves(h) {
 			c.tree.settleLocked(h) // what becomes of them must not depend on how soon they were imported
+		}
+		if r.link != nil {
+			if err := c.tree.prepareForSave(h); err != nil {
+				return err
+			}
+		}
+		if old != nil && r.link != nil && r.link == old.link {
+			c.tree.mu.Lock()
+			old.inert = 0
+			c.tree.mu.Unlock()
 		}
 		if err := c.tree.persist(h); err != nil {
 			return err
@@ -218,7 +233,7 @@ func (f *FS) unassign(w *written) {
 			delete(h.files, w.link.key())
 		}
 	}
-	w.role, w.pending, w.failure, w.foreign = role{}, false, nil, false
+	w.role, w.pending, w.failure, w.foreign, w.inert = role{}, false, nil, false, 0
 }
 
 // forget drops a file that has lost its name. It needs mu.
@@ -256,6 +271,7 @@ func (c *change) retire(w *written, reason string) error {
 			return err
 		}
 	}
+	w.retiredFrom = w.node.Path()
 	return c.erase(w)
 }
 

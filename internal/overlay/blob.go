@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"runtime"
 	"weak"
@@ -35,8 +36,10 @@ func (s *Store) Put(content io.Reader) (*Blob, error) {
 	if b := s.blobs[hex.EncodeToString(sum[:])].Value(); b != nil {
 		return b, os.Remove(tmp)
 	}
-	b := s.intern(sum, size)
-	return b, os.Rename(tmp, b.disk)
+	if err := rename(tmp, s.path(versionsDir, hex.EncodeToString(sum[:]))); err != nil {
+		return nil, err
+	}
+	return s.intern(sum, size), nil
 }
 
 func (s *Store) intern(sum [sha256.Size]byte, size int64) *Blob {
@@ -52,6 +55,7 @@ func (s *Store) collect(name string) {
 	defer s.mu.Unlock()
 	if !s.closed && s.blobs[name].Value() == nil {
 		delete(s.blobs, name)
+		delete(s.unsynced, s.path(versionsDir, name))
 		_ = os.Remove(s.path(versionsDir, name)) // Close tries again
 	}
 }
@@ -66,7 +70,9 @@ func (s *Store) openBlob(name string) (*Blob, error) {
 		return nil, fault.Malformedf("%q is not the name of a version", name)
 	}
 	file, err := os.Open(s.path(versionsDir, name))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Malformedf("the version %s is missing", name)
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()

@@ -101,6 +101,9 @@ func (n *Node) ReadAt(p []byte, off int64) (count int, err error) {
 
 // WriteAt implements io.WriterAt.
 func (n *Node) WriteAt(p []byte, off int64) (count int, err error) {
+	if err := step("write", n.DiskPath()); err != nil {
+		return 0, err
+	}
 	err = n.use(func(file *os.File) error {
 		count, err = file.WriteAt(p, off)
 		if count > 0 {
@@ -113,6 +116,9 @@ func (n *Node) WriteAt(p []byte, off int64) (count int, err error) {
 
 // Truncate shrinks or grows the file.
 func (n *Node) Truncate(size int64) error {
+	if err := step("truncate", n.DiskPath()); err != nil {
+		return err
+	}
 	return n.use(func(file *os.File) error {
 		err := file.Truncate(size)
 		if err == nil {
@@ -121,9 +127,6 @@ func (n *Node) Truncate(size int64) error {
 		return err
 	})
 }
-
-// Sync writes the file through to the disk.
-func (n *Node) Sync() error { return n.use((*os.File).Sync) }
 
 // SetModTime changes the file's time, which is no edit.
 func (n *Node) SetModTime(t time.Time) error {

@@ -3,11 +3,8 @@ package overlay
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"time"
 )
@@ -28,6 +25,8 @@ type Record struct {
 	// Served lists, per sibling, the versions of the resource that it was read from.
 	// A nil version stands for the one in the sources.
 	Served map[string][]*Blob
+	// Inert gives, per sibling, the ID of a saved file whose import has changed nothing.
+	Inert map[string]uint64
 }
 
 // Import is one saved sibling.
@@ -47,6 +46,7 @@ type storedRecord struct {
 	Companions map[string]string   `json:"companions,omitempty"`
 	Imports    []storedImport      `json:"imports,omitempty"`
 	Served     map[string][]string `json:"served,omitempty"`
+	Inert      map[string]uint64   `json:"inert,omitempty"`
 }
 
 type storedImport struct {
@@ -67,17 +67,17 @@ func (s *Store) Records() []Record {
 // and does not save one path from two goroutines at once.
 func (s *Store) Save(r Record) error {
 	key := Key(r.Path)
-	file := s.path(recordsDir, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key))))
+	file := s.path(recordsDir, recordName(r.Path))
 	s.mu.Lock()
 	_, stored := s.recorded[key]
 	s.mu.Unlock()
 
-	empty := !r.Deleted && !r.Resource && r.Origin == nil && len(r.Imports) == 0 && len(r.Served) == 0 && len(r.Companions) == 0
+	empty := !r.Deleted && !r.Resource && r.Origin == nil && len(r.Imports)+len(r.Served)+len(r.Companions)+len(r.Inert) == 0
 	var err error
 	if !empty {
 		err = s.writeRecord(file, r)
 	} else if stored {
-		err = os.Remove(file)
+		err = remove(file)
 	}
 	if err != nil {
 		return err
@@ -85,14 +85,24 @@ func (s *Store) Save(r Record) error {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recorded[key] = r; empty {
+	if empty {
 		delete(s.recorded, key)
+		delete(s.unsynced, file)
+		return nil
+	}
+	s.recorded[key], s.unsynced[file] = r, true
+	for _, b := range r.blobs() {
+		if b != nil {
+			s.unsynced[b.disk] = true
+		}
 	}
 	return nil
 }
 
+func recordName(path string) string { return fmt.Sprintf("%x.json", sha256.Sum256([]byte(Key(path)))) }
+
 func (s *Store) writeRecord(file string, r Record) error {
-	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Resource: r.Resource, Origin: r.Origin.name(), Served: map[string][]string{}, Companions: map[string]string{}}
+	out := storedRecord{Path: r.Path, Deleted: r.Deleted, Resource: r.Resource, Origin: r.Origin.name(), Inert: r.Inert, Served: map[string][]string{}, Companions: map[string]string{}}
 	for path, b := range r.Companions {
 		out.Companions[path] = b.name()
 	}
@@ -125,64 +135,4 @@ func (r Record) blobs() []*Blob {
 		all = append(all, versions...)
 	}
 	return all
-}
-
-// loadRecords skips a damaged record: the user's files are imported afresh without it.
-func (s *Store) loadRecords() error {
-	entries, err := os.ReadDir(s.path(recordsDir))
-	if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, e := range entries {
-		file := s.path(recordsDir, e.Name())
-		data, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		r, err := s.parseRecord(data)
-		if err == nil {
-			s.recorded[Key(r.Path)] = r
-			continue
-		}
-		slog.Warn("dropping a damaged record of the overlay; check this resource", "resource", r.Path, "cause", err)
-		if err := os.Remove(file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Store) parseRecord(data []byte) (Record, error) {
-	var in storedRecord
-	failure := json.Unmarshal(data, &in)
-	open := func(name string) *Blob {
-		b, err := s.openBlob(name)
-		failure = errors.Join(failure, err)
-		return b
-	}
-	r := Record{Path: in.Path, Deleted: in.Deleted, Resource: in.Resource, Served: map[string][]*Blob{}, Companions: map[string]*Blob{}}
-	for path, name := range in.Companions {
-		r.Companions[path] = open(name)
-	}
-	if in.Origin != "" {
-		r.Origin = open(in.Origin)
-	}
-	for _, stored := range in.Imports {
-		i := Import{Sibling: stored.Sibling, Saved: open(stored.Saved), Time: stored.Time}
-		for _, name := range stored.From {
-			i.From = append(i.From, open(name))
-		}
-		r.Imports = append(r.Imports, i)
-	}
-	for sibling, names := range in.Served {
-		r.Served[sibling] = make([]*Blob, len(names))
-		for i, name := range names {
-			if name != "" {
-				r.Served[sibling][i] = open(name)
-			}
-		}
-	}
-	return r, failure
 }

@@ -49,10 +49,13 @@ type Store struct {
 	lock  *flock.Flock
 	nodes map[string]*Node // by Key
 
+	syncing sync.Mutex
+
 	mu       sync.Mutex
 	closed   bool
 	blobs    map[string]weak.Pointer[Blob]
 	recorded map[string]Record // what is on disk, by Key
+	unsynced map[string]bool   // the files of records and of their versions
 }
 
 type marker struct {
@@ -81,6 +84,7 @@ func Open(dir, target string) (*Store, error) {
 		nodes:    map[string]*Node{".": {path: ".", children: map[string]*Node{}}},
 		blobs:    map[string]weak.Pointer[Blob]{},
 		recorded: map[string]Record{},
+		unsynced: map[string]bool{filepath.Join(dir, markerName): true},
 	}
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
@@ -185,7 +189,8 @@ func (s *Store) Keep(path string, content io.Reader) (string, error) {
 		return "", err
 	}
 	wanted := s.path(keptDir, diskPath(path))
-	if err := os.MkdirAll(filepath.Dir(wanted), 0o777); err != nil {
+	// The original is about to go, and may have been synced.
+	if err := errors.Join(syncFile(tmp), os.MkdirAll(filepath.Dir(wanted), 0o777)); err != nil {
 		return "", errors.Join(err, os.Remove(tmp))
 	}
 	s.mu.Lock()
@@ -194,7 +199,7 @@ func (s *Store) Keep(path string, content io.Reader) (string, error) {
 	for n := 2; exists(name); n++ {
 		name = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(wanted, ext), n, ext)
 	}
-	return name, os.Rename(tmp, name)
+	return name, rename(tmp, name)
 }
 
 func exists(name string) bool {

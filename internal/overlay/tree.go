@@ -77,7 +77,7 @@ func (s *Store) Place(n *Node, name string) error {
 func (s *Store) Remove(n *Node) error {
 	name, disk := n.path, n.disk
 	return s.unname(n, func() error {
-		err := os.Remove(disk)
+		err := remove(disk)
 		if err == nil {
 			s.unlink(name)
 		}
@@ -113,7 +113,7 @@ func (s *Store) move(n *Node, name, disk string) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.closeFile()
-	if err := os.Rename(n.disk, disk); err != nil {
+	if err := rename(n.disk, disk); err != nil {
 		return err
 	}
 	if n.path != "" {
