@@ -118,6 +118,12 @@ func (c *change) emptyHistory(h *history) error {
 func (c *change) reset(h *history) error {
 	f := c.tree
 	if p := f.find(h.path); p.file != nil && p.file.isResource {
+		// The file may stand in for a deleted one, and a kill after it has gone must not bring that deletion back.
+		if h.deleted {
+			if err := f.update(h, func() { h.deleted = false }); err != nil {
+				return err
+			}
+		}
 		if err := c.erase(p.file); err != nil {
 			return err
 		}

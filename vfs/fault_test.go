@@ -63,6 +63,7 @@ var day = []action{
 	saveAs("base/a.toy.json", string(with("name", "torch").JSON())),
 	overwrite("base/a.glb", "GLB cone"),
 	overwrite("base/a.glb", "GLB ball"),
+	func(f *fixture) error { return unlessGone(f.Remove("Sound/Horn.wem")) },
 	saveAs("Sound/Horn.wem", "beep"),
 	saveAs("new/b.png", "PNG green"),
 	overwrite("notes.txt", "to do"),
