@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -112,21 +113,27 @@ func BenchmarkImportByKind(b *testing.B) {
 	run("edit", editing(o))
 }
 
-// BenchmarkScaling edits and reverses a list, at the usual length and at ten and a hundred times that.
+// BenchmarkScaling edits and reverses a list, and reports how many times the CPU time
+// and the memory it takes at ten times the length.
 func BenchmarkScaling(b *testing.B) {
-	for _, length := range []int{1000, 10_000, 100_000} {
+	editOf := func(length int) func() {
 		names, picks := make([]string, length), make([]any, length)
 		for i := range names {
 			names[i], picks[i] = fmt.Sprint(i), length-1-i
 		}
 		content := lamps(b, names...)
 		text := withBulbs(b, strings.Replace(textOf(b, content, Options{}), `"watts": 0`, `"watts": 1`, length/2), picks...)
-		b.Run(fmt.Sprint(length), func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			b.ReportAllocs()
-			for b.Loop() {
-				mustPatch(b, text, content, Options{})
-			}
-		})
+		return func() { mustPatch(b, text, content, Options{}) }
 	}
+	long, usual := editOf(20_000), editOf(2000)
+	b.ReportMetric(yardstick.OneCore(b, long, usual).Cost(), "time-ratio")
+	b.ReportMetric(allocatedBy(long)/allocatedBy(usual), "memory-ratio")
+}
+
+func allocatedBy(work func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
 }
