@@ -60,13 +60,14 @@ Copies with the same bytes are marked, since their order does not matter. In a m
 }
 
 func printStandings(out io.Writer, standings []query.Standing, withGame bool) {
-	shown := 0
+	shown, onlyGame := 0, 0
 	for _, mod := range standings {
 		replaced := len(mod.Wins)
 		if !withGame {
 			mod.Wins = slices.DeleteFunc(mod.Wins, func(c query.Clash) bool { return c.Game })
 		}
 		if replaced -= len(mod.Wins); len(mod.Wins)+len(mod.Loses) == 0 {
+			onlyGame += replaced
 			continue
 		}
 		shown++
@@ -85,6 +86,9 @@ func printStandings(out io.Writer, standings []query.Standing, withGame bool) {
 	}
 	if shown == 0 {
 		printLine(out, "no conflicts among %s", count(len(standings), "mod"))
+	}
+	if onlyGame > 0 {
+		printLine(out, "mods without a conflict replace %s of the game; --all lists them", count(onlyGame, "file"))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
   xfmount convert lamp.glb --original old/lamp.mesh -o lamp.mesh`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			a.console.EditLines(withoutScratchTree)
 			s, err := a.open(r)
 			if err != nil {
 				return err
@@ -49,11 +51,16 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVarP(&out, "out", "o", "", "the `FILE` to write (default: beside the input)")
+	cmd.Flags().StringVarP(&out, "out", "o", "", "the `FILE` to write, or a folder for it (default: beside the input)")
 	cmd.Flags().StringVar(&original, "original", "", "the `RESOURCE` that a sibling was made from")
 	r.level.register(cmd.Flags())
 	r.sourceFlags.register(cmd.Flags())
 	return cmd
+}
+
+// withoutScratchTree keeps out of the log what the result says too, and the folder that no user knows.
+func withoutScratchTree(line string) string {
+	return strings.Replace(withoutImports(line), ": "+looseFolder+"/", ": ", 1)
 }
 
 // convert returns the name of the file that it wrote.
@@ -62,6 +69,10 @@ func (s *session) convert(ctx context.Context, input, original, out string) (str
 	if err := s.copyIn(input, name); err != nil {
 		return "", err
 	}
+	folder := filepath.Dir(input)
+	if isFolder(out) || out != "" && os.IsPathSeparator(out[len(out)-1]) {
+		folder, out = out, ""
+	}
 	var result string
 	var err error
 	if a, _ := s.Peek(name); a.Kind != "raw" {
@@ -69,46 +80,28 @@ func (s *session) convert(ctx context.Context, input, original, out string) (str
 	} else if original != "" {
 		err = usageErrorf("%s is a resource itself, so it takes no --original", input)
 	} else {
-		result, err = s.siblingFor(name, out)
+		result, err = s.exportLoose(name, out)
 	}
 	if err != nil {
 		return "", err
 	}
-	out = cmp.Or(out, filepath.Join(filepath.Dir(input), strings.TrimPrefix(result, looseFolder+"/")))
+	out = cmp.Or(out, filepath.Join(folder, path.Base(result)))
 	return out, s.copyOut(result, out)
 }
 
-// siblingFor picks the sibling of a resource whose name ends as the output's does.
-func (s *session) siblingFor(resource, out string) (string, error) {
-	attrs, err := s.List(looseFolder)
+// exportLoose returns the path in the tree of the sibling that out asks for.
+func (s *session) exportLoose(resource, out string) (string, error) {
+	listed, err := s.List(looseFolder)
 	if err != nil {
 		return "", err
 	}
-	// The longest ending that fits wins; where none is asked for, the plainest sibling does.
-	rows := slices.Clone(s.backend.Siblings())
-	slices.SortStableFunc(rows, func(a, b vfs.Sibling) int { return cmp.Compare(len(a.To), len(b.To)) })
-	var choice string
-	var offered []string
-	for _, row := range rows {
-		name := resource[:max(0, len(resource)-len(row.From))] + row.To
-		if !hasSuffixFold(resource, row.From) || !slices.ContainsFunc(attrs, func(a vfs.Attr) bool { return a.Path == name && !a.IsDir }) {
-			continue
-		}
-		offered = append(offered, row.To)
-		switch {
-		case out == "" && (choice == "" || row.Kind == "png" || row.Kind == "glb"),
-			out != "" && hasSuffixFold(out, row.To),
-			out != "" && choice == "" && strings.EqualFold(filepath.Ext(out), filepath.Ext(row.To)):
-			choice = name
-		}
-	}
-	switch {
-	case len(offered) == 0:
-		return "", fmt.Errorf("%s is in a format that xfmount does not convert", filepath.Base(resource))
-	case choice == "":
-		return "", fmt.Errorf("%s cannot become %s: end the name with one of %s", filepath.Base(resource), out, strings.Join(offered, " "))
-	}
-	return choice, nil
+	offered := slices.DeleteFunc(slices.Clone(s.backend.Siblings()), func(row vfs.Sibling) bool {
+		return !hasSuffixFold(resource, row.From) || !slices.ContainsFunc(listed, func(a vfs.Attr) bool {
+			return a.Path == siblingName(resource, row) && !a.IsDir
+		})
+	})
+	row, err := chooseExport(offered, path.Base(resource), out)
+	return siblingName(resource, row), err
 }
 
 // importLoose applies a sibling, and returns the resource's path in the tree.
@@ -116,15 +109,14 @@ func (s *session) importLoose(ctx context.Context, input, original, out string) 
 	if err := s.Discard(); err != nil {
 		return "", err
 	}
-	row, stem, err := s.importerFor(input, cmp.Or(original, out))
+	row, name, err := chooseImport(s.backend.Siblings(), input, cmp.Or(original, out))
 	if err != nil {
 		return "", err
 	}
-	resource := stem + row.From
-	if _, err := os.Stat(resource); original == "" && err == nil {
-		original = resource
+	if beside := findFold(filepath.Dir(input), name); original == "" && beside != "" {
+		original, name = beside, filepath.Base(beside)
 	}
-	resource = looseFolder + "/" + filepath.Base(resource)
+	resource := looseFolder + "/" + name
 	if original != "" {
 		if err := s.copyIn(original, resource); err != nil {
 			return "", err
@@ -132,7 +124,7 @@ func (s *session) importLoose(ctx context.Context, input, original, out string) 
 	} else if !row.Creates {
 		return "", fmt.Errorf("%s cannot make a resource alone: name the one that it came from with --original", input)
 	}
-	if err := errors.Join(s.copyIn(input, strings.TrimSuffix(resource, row.From)+row.To), s.Import(ctx)); err != nil {
+	if err := errors.Join(s.copyIn(input, siblingName(resource, row)), s.Import(ctx)); err != nil {
 		return "", err
 	}
 	for _, edit := range s.Status().Waiting {
@@ -144,28 +136,6 @@ func (s *session) importLoose(ctx context.Context, input, original, out string) 
 		return "", fmt.Errorf("%s gave no resource: it must not be empty, a JSON must be named like a.mesh.json, and --original must be a resource", input)
 	}
 	return resource, nil
-}
-
-// importerFor picks the kind of a loose sibling by its name, or by that of its resource if one is given.
-func (s *session) importerFor(input, resource string) (best vfs.Sibling, stem string, _ error) {
-	for _, row := range s.backend.Siblings() {
-		switch {
-		case row.Import == nil || row.Parts != nil || !strings.EqualFold(filepath.Ext(input), filepath.Ext(row.To)):
-		case resource != "" && hasSuffixFold(resource, row.From) && filepath.Ext(resource) != "" && !hasSuffixFold(input, row.To),
-			resource != "" && row.From == "" && filepath.Ext(strings.TrimSuffix(input, filepath.Ext(input))) == "":
-			return row, filepath.Join(filepath.Dir(input), filepath.Base(resource[:len(resource)-len(row.From)])), nil
-		case hasSuffixFold(input, row.To) && len(row.To) > len(best.To):
-			best, stem = row, input[:len(input)-len(row.To)]
-		}
-	}
-	if best.To == "" {
-		return best, "", fmt.Errorf("%s is neither a game resource nor a kind of file that becomes one", input)
-	}
-	return best, stem, nil
-}
-
-func hasSuffixFold(name, suffix string) bool {
-	return len(name) >= len(suffix) && strings.EqualFold(name[len(name)-len(suffix):], suffix)
 }
 
 // copyIn saves a file of the disk in the tree.
@@ -196,6 +166,9 @@ func (s *session) copyOut(name, file string) error {
 	}
 	defer in.Close()
 	if err := s.protect(file); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o750); err != nil {
 		return err
 	}
 	out, err := os.Create(file + ".xfmount.tmp")

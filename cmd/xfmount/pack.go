@@ -37,6 +37,7 @@ only if its resource is in source/archive and is older than it.`,
 			if err != nil {
 				return err
 			}
+			a.console.EditLines(withoutImports)
 			s, err := a.open(r)
 			if err != nil {
 				return err

@@ -71,6 +71,8 @@ func followRecipe(h home.Home, target string, r request) (request, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		if r.overlay == "" && !exists(target) {
 			return r, fmt.Errorf("%s does not exist, and was never mounted", target)
+		} else if r.overlay == "" && isFolder(target) {
+			return r, fmt.Errorf("%s was never mounted for editing: name the archive, or the Frostbite mod folder, that was given to --out", target)
 		}
 		return r, nil
 	}

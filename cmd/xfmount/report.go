@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"xfmount/vfs"
 )
@@ -60,6 +61,14 @@ func printKept(out io.Writer, label string, files []vfs.KeptFile) {
 
 func summary(r vfs.Report) string {
 	return fmt.Sprintf("%s written, %d removed", count(len(r.Written), "resource"), len(r.Removed))
+}
+
+// withoutImports drops the log's lines on imports, for commands whose result lists each of them.
+func withoutImports(line string) string {
+	if strings.Contains(line, " was not imported: ") || strings.Contains(line, ": imported into ") {
+		return ""
+	}
+	return line
 }
 
 // logPack tells of a pack in the middle of a mount.

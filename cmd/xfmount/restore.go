@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,9 @@ so a restore can be undone.`,
 		Example: "  xfmount restore MyMod.archive\n  xfmount restore MyMod.archive --version 1",
 		Args:    takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if isFolder(args[0]) {
+				return fmt.Errorf("%s is a folder: only an .archive has earlier versions to restore", args[0])
+			}
 			restored, err := cyberpunk.Restore(args[0], number, options)
 			if err != nil {
 				return err

@@ -18,8 +18,9 @@ type Console struct {
 	terminal bool
 	level    slog.Level
 
-	mu  sync.Mutex
-	out io.Writer
+	mu   sync.Mutex
+	out  io.Writer
+	edit func(line string) string
 }
 
 // New returns a console that shows messages from a level up. It draws bars only on a terminal.
@@ -29,6 +30,13 @@ func New(out io.Writer, level slog.Level) *Console {
 
 // Logger returns a logger that writes one plain line per message.
 func (c *Console) Logger() *slog.Logger { return slog.New(handler{console: c}) }
+
+// EditLines passes each later message through edit, which returns "" to drop it.
+func (c *Console) EditLines(edit func(line string) string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.edit = edit
+}
 
 type handler struct {
 	console *Console
@@ -72,6 +80,11 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 	}
 	h.console.mu.Lock()
 	defer h.console.mu.Unlock()
+	if edit := h.console.edit; edit != nil {
+		if text = edit(text); text == "" {
+			return nil
+		}
+	}
 	_, err := fmt.Fprintln(h.console.out, printable.Line(text))
 	return err
 }

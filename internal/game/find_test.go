@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -71,6 +72,9 @@ func TestProtect(t *testing.T) {
 		if err := Protect(path, "game"); !errors.Is(err, ErrOwnFile) {
 			t.Errorf("%s: got %v", path, err)
 		}
+	}
+	if err := Protect("dragon/Data/a"); err == nil || strings.Contains(err.Error(), ".archive") {
+		t.Errorf("a Frostbite game got the advice %v", err)
 	}
 	for _, path := range []string{"game/archive/pc/mod/a.archive", "game/archive/pc/contents/a", "content/a", "other/Data/b"} {
 		if err := Protect(path, "game"); err != nil {

@@ -25,7 +25,10 @@ func Protect(path string, roots ...string) error {
 	}
 	resolved := diskfile.Resolve(path)
 	entry := filepath.Join(diskfile.Resolve(filepath.Dir(given)), filepath.Base(given))
-	own := InOwnFolder(given) || InOwnFolder(resolved) || InOwnFolder(entry) || inFrostbiteData(resolved)
+	if inFrostbiteData(resolved) {
+		return fmt.Errorf("%s is part of the game: %w; choose a folder outside Data and Patch, such as Mods/MyMod", path, ErrOwnFile)
+	}
+	own := InOwnFolder(given) || InOwnFolder(resolved) || InOwnFolder(entry)
 	for _, root := range append([]string{RootOf(given), RootOf(resolved)}, roots...) {
 		own = own || root != "" && belongsTo(resolved, root)
 	}
