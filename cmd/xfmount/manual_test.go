@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated part of docs/commands.md")
+var update = flag.Bool("update", false, "rewrite the generated part of docs/commands.md, and add to api/commands.txt")
 
 const projectRoot = "../.."
 

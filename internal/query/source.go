@@ -9,6 +9,7 @@ import (
 
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
+	"xfmount/internal/filetype"
 	"xfmount/internal/inspect"
 	"xfmount/internal/parallel"
 	"xfmount/names"
@@ -93,7 +94,7 @@ func (s Source) progress(done, found int) {
 
 // open returns a resource as a CR2W file, or nil if it is in another format.
 func (s Source) open(path string) (*cr2w.File, error) {
-	if names.FormatOf(path) == names.Media {
+	if filetype.FormatOf(path) == filetype.Media {
 		return nil, nil
 	}
 	r, err := s.Tree.OpenResource(path)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"xfmount/internal/corpus"
+	"xfmount/internal/filetype"
 	"xfmount/names"
 	"xfmount/vfs"
 )
@@ -38,7 +39,7 @@ func TestCorpusSurvivesExtractingAndPacking(t *testing.T) {
 			if data := e.Bytes(t); len(data) < 200_000 {
 				path := e.Path
 				if names.Hash(path) != e.Hash {
-					path = names.Unnamed(e.Hash, names.GuessExtension(data))
+					path = names.Unnamed(e.Hash, filetype.GuessExtension(data))
 				}
 				if !b.IsResource(path, data[:min(16, len(data))]) {
 					t.Errorf("%s is not taken for a resource", e)

@@ -12,6 +12,7 @@ import (
 	"xfmount/archive"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/diskfile"
+	"xfmount/internal/filetype"
 	"xfmount/internal/index"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -36,7 +37,7 @@ func walkLoose(dir string) (files loose, stamp index.Key) {
 		case err != nil:
 		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case !entry.IsDir() && (names.FormatOf(name) != names.UnknownFormat || isUnnamedBlob(name)):
+		case !entry.IsDir() && (filetype.FormatOf(name) != filetype.UnknownFormat || isUnnamedBlob(name)):
 			place := filepath.Join(dir, filepath.FromSlash(name))
 			if info, err := os.Stat(place); err == nil && info.Mode().IsRegular() {
 				files = append(files, looseFile{name, info, diskfile.New(place, info)})

@@ -6,6 +6,7 @@ import (
 
 	"xfmount/archive"
 	"xfmount/internal/cr2w"
+	"xfmount/internal/filetype"
 	"xfmount/internal/index"
 	"xfmount/internal/parallel"
 	"xfmount/names"
@@ -59,9 +60,9 @@ func stringPool(r resource) string {
 	if err != nil {
 		return ""
 	}
-	head := make([]byte, names.HeadSize)
+	head := make([]byte, filetype.HeadSize)
 	n, _ := content.ReadAt(head, 0)
-	r.source.guesses.LoadOrStore(r.Number, names.GuessExtension(head[:n])) // a listing would read it again for this
+	r.source.guesses.LoadOrStore(r.Number, filetype.GuessExtension(head[:n])) // a listing would read it again for this
 	if n < poolTableAt+8 || string(head[:len(cr2w.Magic)]) != cr2w.Magic {
 		return ""
 	}

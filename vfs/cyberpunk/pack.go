@@ -14,6 +14,7 @@ import (
 	"xfmount/archive"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/diskfile"
+	"xfmount/internal/filetype"
 	"xfmount/internal/target"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -29,7 +30,7 @@ func (b *Backend) Target() string {
 
 // IsResource implements vfs.Packer.
 func (b *Backend) IsResource(path string, head []byte) bool {
-	if bytes.HasPrefix(head, []byte(cr2w.Magic)) || names.FormatOf(path) == names.Media || isUnnamedBlob(path) {
+	if bytes.HasPrefix(head, []byte(cr2w.Magic)) || filetype.FormatOf(path) == filetype.Media || isUnnamedBlob(path) {
 		return true
 	}
 	entry, ok := b.Lookup(path)

@@ -3,7 +3,7 @@ package cyberpunk
 import (
 	"xfmount/convert"
 	"xfmount/internal/cr2w"
-	"xfmount/names"
+	"xfmount/internal/filetype"
 	"xfmount/vfs"
 )
 
@@ -58,9 +58,9 @@ func (b *Backend) embeddedIn(extension string) vfs.Sibling {
 
 // isCR2W goes by the extension, and looks at the content only under one that the game does not use.
 func isCR2W(r vfs.Resource) bool {
-	format := names.FormatOf(r.Path)
-	if format != names.UnknownFormat || r.Content == nil {
-		return format == names.CR2W
+	format := filetype.FormatOf(r.Path)
+	if format != filetype.UnknownFormat || r.Content == nil {
+		return format == filetype.CR2W
 	}
 	head := make([]byte, len(cr2w.Magic))
 	_, _ = r.ReadAt(head, 0) // what cannot be read has no JSON

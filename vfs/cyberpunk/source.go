@@ -11,6 +11,7 @@ import (
 
 	"xfmount/archive"
 	"xfmount/internal/diskfile"
+	"xfmount/internal/filetype"
 	"xfmount/internal/index"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -118,11 +119,11 @@ func (r resource) unnamedPath() string {
 	if extension, ok := r.source.guesses.Load(r.Number); ok {
 		return names.Unnamed(r.Hash, extension.(string))
 	}
-	head := make([]byte, names.HeadSize)
+	head := make([]byte, filetype.HeadSize)
 	n := 0
 	if content, err := r.open(); err == nil {
 		n, _ = content.ReadAt(head, 0) // the error is for whoever reads the resource
 	}
-	extension, _ := r.source.guesses.LoadOrStore(r.Number, names.GuessExtension(head[:n]))
+	extension, _ := r.source.guesses.LoadOrStore(r.Number, filetype.GuessExtension(head[:n]))
 	return names.Unnamed(r.Hash, extension.(string))
 }

@@ -1,4 +1,4 @@
-package names
+package filetype
 
 // extensionOfClass gives the usual extension of a resource by the class of its root object.
 var extensionOfClass = map[string]string{
