@@ -3,13 +3,19 @@ package promise
 import (
 	"flag"
 	"fmt"
+	"go/importer"
+	"go/token"
 	"go/types"
+	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
+	// These import the rest, so that no change to the API is met with a cached result.
+	_ "xfmount/vfs/cyberpunk"
+	_ "xfmount/vfs/frostbite"
 )
 
 var update = flag.Bool("update", false, "add new entries to api/go.txt")
@@ -20,10 +26,10 @@ func TestPromisedAPI(t *testing.T) {
 	}
 	var entries []string
 	for _, pkg := range publicPackages(t) {
-		for _, name := range pkg.Types.Scope().Names() {
-			if object := pkg.Types.Scope().Lookup(name); object.Exported() {
+		for _, name := range pkg.Scope().Names() {
+			if object := pkg.Scope().Lookup(name); object.Exported() {
 				for _, line := range describe(object) {
-					entries = append(entries, pkg.PkgPath+": "+strings.ReplaceAll(line, pkg.PkgPath+".", ""))
+					entries = append(entries, pkg.Path()+": "+strings.ReplaceAll(line, pkg.Path()+".", ""))
 				}
 			}
 		}
@@ -37,22 +43,31 @@ func TestPromisedAPI(t *testing.T) {
 }
 
 // publicPackages loads every package that another module can import.
-func publicPackages(t *testing.T) []*packages.Package {
-	all, err := packages.Load(&packages.Config{Mode: packages.NeedName}, "xfmount/...")
+func publicPackages(t *testing.T) (public []*types.Package) {
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(goList(t, "-export", "-f={{.Export}}", path))
+	})
+	for path := range strings.FieldsSeq(goList(t, `-f={{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "xfmount/...")) {
+		if slices.Contains(strings.Split(path, "/"), "internal") {
+			continue
+		}
+		pkg, err := compiled.Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		public = append(public, pkg)
+	}
+	return public
+}
+
+func goList(t *testing.T, args ...string) string {
+	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+	cmd.Stderr = t.Output()
+	printed, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var paths []string
-	for _, pkg := range all {
-		if pkg.Name != "main" && !slices.Contains(strings.Split(pkg.PkgPath, "/"), "internal") {
-			paths = append(paths, pkg.PkgPath)
-		}
-	}
-	public, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, paths...)
-	if err != nil || packages.PrintErrors(public) > 0 {
-		t.Fatal("the public packages do not load: ", err)
-	}
-	return public
+	return strings.TrimSpace(string(printed))
 }
 
 // describe gives a line for each thing about an object that a caller can depend on.
