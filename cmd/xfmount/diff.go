@@ -104,7 +104,7 @@ func (a *app) diffSources(ctx context.Context, r request, before, after string, 
 	}
 	defer old.end(&err)
 	old.bar.End()
-	if len(oldRequest.sources) == 0 && old.game() == "" {
+	if len(oldRequest.sources) == 0 && oldRequest.Game == "" && old.game() == "" {
 		return errors.New("the game was not found: name its folder with --game, or give two sources")
 	}
 	now, err := a.openQuery(newRequest, "Comparing")
@@ -126,10 +126,8 @@ func diffRequests(r request, before, after string) (old, now request) {
 	switch {
 	case before == "game" && !exists(before):
 		old.sources = nil
-	case game.IsRoot(before):
+	case game.IsRoot(before), isFrostbiteGame(before) && !isFrostbiteGame(after):
 		old.sources, old.Game, now.Game = nil, before, before
-	case isFrostbiteGame(before) && !isFrostbiteGame(after):
-		now.Game = before
 	}
 	return old, now
 }

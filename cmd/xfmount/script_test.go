@@ -57,6 +57,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "mount": startMount, "end": endMount, "await": await,
 			"replace": replace, "paint": paint, "painted": painted, "cut": cut, "flip": flip,
+			"frostbite": frostbiteGame,
 		},
 	}
 }
