@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path"
 	"slices"
 	"strings"
@@ -114,7 +115,13 @@ type loudEnv struct {
 	wait bool
 }
 
-func (e loudEnv) Warn(message string) { e.tree.trouble.warn(e.subject, message) }
+func (e loudEnv) Warn(message string) {
+	level := slog.LevelWarn
+	if e.wait {
+		level = e.tree.trouble.readingLevel()
+	}
+	e.tree.trouble.warn(level, e.subject, message)
+}
 
 func (e loudEnv) OpenResource(name string) (r Resource, err error) {
 	f := e.tree

@@ -2,12 +2,14 @@ package vfs
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"xfmount/internal/fault"
 	"xfmount/internal/overlay"
@@ -26,8 +28,13 @@ const (
 	maxWarnings      = 32
 )
 
+// maxLoggedWarnings is how many warnings of exports the log shows.
+const maxLoggedWarnings = 20
+
 // troubleLog holds what is wrong with files at present. It is the content of errors.txt.
 type troubleLog struct {
+	readWarnings atomic.Int64
+
 	mu    sync.Mutex
 	files map[string]*trouble // by key
 }
@@ -70,13 +77,25 @@ func (t *troubleLog) fail(name string, version uint64, doing string, err error) 
 	}
 }
 
-func (t *troubleLog) warn(name, message string) {
+func (t *troubleLog) warn(level slog.Level, name, message string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if e := t.entry(name); e != nil && len(e.warnings) < maxWarnings && !slices.Contains(e.warnings, message) {
 		e.warnings = append(e.warnings, message)
-		slog.Warn(message, "file", name)
+		slog.Log(context.Background(), level, message, "file", name)
 	}
+}
+
+// readingLevel keeps a program that reads a whole tree from burying the log's news of saves.
+func (t *troubleLog) readingLevel() slog.Level {
+	count := t.readWarnings.Add(1)
+	if count == maxLoggedWarnings {
+		slog.Warn("further warnings about files that are read go only to " + errorsFile + "; -v shows them here too")
+	}
+	if count >= maxLoggedWarnings {
+		return slog.LevelDebug
+	}
+	return slog.LevelWarn
 }
 
 // lasting returns the failure of a sibling that would only fail again.

@@ -85,9 +85,8 @@ func TestHostileNamesStayInsideAndOffTheTerminal(t *testing.T) {
 			if status != exitDone && status != exitPartial || results.Len() == 0 {
 				t.Errorf("%s %s gave %d: %q", args[0], form, status, &log)
 			}
-			if wantHarmless(t, args[0], log.String()); form != "--json" {
-				wantHarmless(t, args[0], results.String())
-			} else if !json.Valid(results.Bytes()) { // which has no raw ESC, bell or carriage return in a text
+			wantHarmless(t, args[0], log.String()+results.String())
+			if form == "--json" && !json.Valid(results.Bytes()) {
 				t.Errorf("%s printed %q", args[0], &results)
 			}
 		}

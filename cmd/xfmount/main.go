@@ -112,10 +112,15 @@ func printLine(out io.Writer, format string, args ...any) {
 }
 
 func printJSON[T any](out io.Writer, value T) error {
-	encoder := json.NewEncoder(out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(out, printable.JSON(text.String()))
+	return err
 }
 
 // count writes "1 file" or "2 files".

@@ -72,6 +72,8 @@ func Path(t testing.TB, name string) string {
 	t.Helper()
 	if root() == "" {
 		t.Skip("no corpus of real mods in ../shared")
+	} else if testing.Short() {
+		t.Skip("-short leaves the corpus out")
 	}
 	return filepath.Join(root(), filepath.FromSlash(name))
 }

@@ -14,3 +14,10 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+func TestJSON(t *testing.T) {
+	text, want := "[\n  \"né\u009b\u202e\U000e0001\"\n]", `[`+"\n"+`  "né\u009b\u202e\udb40\udc01"`+"\n]"
+	if got := JSON(text); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
