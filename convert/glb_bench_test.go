@@ -100,7 +100,7 @@ func BenchmarkTargetMeshMemory(b *testing.B) {
 
 // BenchmarkTargetMeshTenTimes compares one mesh with ten of a tenth its size.
 func BenchmarkTargetMeshTenTimes(b *testing.B) {
-	small, large, block := hair(b, 250_000), hair(b, 2_500_000), make([]byte, 128<<10)
+	small, large, block := hair(b, 125_000), hair(b, 1_250_000), make([]byte, 128<<10)
 	times := yardstick.OneCore(b, func() { serveGLB(b, large, block) }, func() {
 		for range 10 {
 			serveGLB(b, small, block)

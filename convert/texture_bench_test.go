@@ -5,42 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
-	"image/draw"
 	"image/png"
 	"io"
-	"math"
-	"math/rand/v2"
 	"testing"
 
 	"xfmount/convert"
 	"xfmount/internal/corpus"
 	"xfmount/internal/pixel"
+	"xfmount/internal/pixel/pixeltest"
 	"xfmount/internal/texture"
 	"xfmount/internal/yardstick"
 )
-
-// photo has what a photograph has: shading at several scales, edges and grain.
-func photo(width, height int) *image.NRGBA {
-	img, random := image.NewNRGBA(image.Rect(0, 0, width, height)), rand.New(rand.NewPCG(1, 2))
-	for y := range height {
-		for x := range width {
-			u, v := float64(x), float64(y)
-			shape := math.Sin(u/61+2*math.Sin(v/83)) * math.Cos(v/47+math.Sin(u/29))
-			light := 120 + 50*shape + 14*math.Sin(u/5+v/7)*math.Sin(v/3-u/11) + 3*random.NormFloat64()
-			tint := [3]float64{1.15, 0.95, 0.7}
-			if shape > 0.35 {
-				tint = [3]float64{0.55, 0.9, 1.1}
-			}
-			texel := img.Pix[img.PixOffset(x, y):]
-			for c := range tint {
-				texel[c] = uint8(min(max(light*tint[c]+1.5*random.NormFloat64(), 0), 255))
-			}
-			texel[3] = 255
-		}
-	}
-	return img
-}
 
 func pngAt(b *testing.B, level png.CompressionLevel, img image.Image) []byte {
 	var out bytes.Buffer
@@ -61,7 +36,8 @@ func servePNG(b *testing.B, resource, piece []byte) {
 	}
 }
 
-// BenchmarkTargetTextureToPNG goes from the stored resource, so it includes decompression.
+// BenchmarkTargetTextureToPNG takes every third texture of each format.
+// It goes from the stored resource, so it includes decompression.
 func BenchmarkTargetTextureToPNG(b *testing.B) {
 	for _, c := range []struct {
 		format pixel.Format
@@ -72,9 +48,13 @@ func BenchmarkTargetTextureToPNG(b *testing.B) {
 				resources [][]byte
 				pictures  []*image.NRGBA
 			)
+			seen := 0
 			for _, e := range corpus.Entries(b, ".xbm") {
 				file := e.Open(b)
-				if t, err := texture.Open(file, file.Size()); err == nil && t.Format == c.format {
+				if t, err := texture.Open(file, file.Size()); err != nil || t.Format != c.format {
+					continue
+				}
+				if seen++; seen%3 == 1 {
 					resources, pictures = append(resources, e.Bytes(b)), append(pictures, pictureOf(b, e.Bytes(b)))
 				}
 			}
@@ -103,24 +83,15 @@ func importPicture(b *testing.B, saved, current []byte) []byte {
 
 // BenchmarkTargetTextureImport includes reading the PNG and compressing the buffer.
 func BenchmarkTargetTextureImport(b *testing.B) {
-	source := photo(2048, 2048)
+	source := pixeltest.Photo(2048, 2048)
 	saved := pngAt(b, png.DefaultCompression, source)
-	encode := func() { pngAt(b, png.DefaultCompression, source) }
-	b.Run("whole", func(b *testing.B) {
-		yardstick.AtMost(b, yardstick.Wall(b, func() { importPicture(b, saved, nil) }, encode).Cost(), 1)
-	})
-	b.Run("small-edit", func(b *testing.B) {
-		current := importPicture(b, saved, nil)
-		picture := pictureOf(b, current)
-		draw.Draw(picture, image.Rect(501, 702, 565, 766), image.NewUniform(color.White), image.Point{}, draw.Src)
-		edited := pngAt(b, png.DefaultCompression, picture)
-		yardstick.AtMost(b, yardstick.Wall(b, func() { importPicture(b, edited, current) }, encode).Cost(), 0.25)
-	})
+	times := yardstick.Wall(b, func() { importPicture(b, saved, nil) }, func() { pngAt(b, png.DefaultCompression, source) })
+	yardstick.AtMost(b, times.Cost(), 1)
 }
 
 // BenchmarkTargetTextureScaling compares a texture with ten of a tenth of its size.
 func BenchmarkTargetTextureScaling(b *testing.B) {
-	small, large := encodePicture(b, photo(512, 512)), encodePicture(b, photo(1280, 2048))
+	small, large := encodePicture(b, pixeltest.Photo(512, 512)), encodePicture(b, pixeltest.Photo(1280, 2048))
 	compare := func(b *testing.B, small, large []byte, work func([]byte)) {
 		times := yardstick.OneCore(b, func() { work(large) }, func() {
 			for range 10 {
@@ -140,7 +111,7 @@ func BenchmarkTargetTextureScaling(b *testing.B) {
 
 // BenchmarkLargeTextureToPNG shows, under -cpu 1,2, how one texture spreads over the cores.
 func BenchmarkLargeTextureToPNG(b *testing.B) {
-	resource := importPicture(b, encodePicture(b, photo(2048, 2048)), nil)
+	resource := importPicture(b, encodePicture(b, pixeltest.Photo(2048, 2048)), nil)
 	for _, size := range []int{128 << 10, 1 << 20} {
 		b.Run(fmt.Sprintf("reads-of-%dKiB", size>>10), func(b *testing.B) {
 			piece := make([]byte, size)

@@ -28,7 +28,10 @@ const (
 	exitPartial = 3
 )
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	paceCollector()
+	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 // app is what every command shares.
 type app struct {

@@ -5,15 +5,23 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"xfmount/internal/diskfile"
+	"xfmount/internal/parallel"
+	"xfmount/names"
 	"xfmount/vfs"
+	"xfmount/vfs/cyberpunk"
 )
 
 func (a *app) packCommand() *cobra.Command {
@@ -115,25 +123,15 @@ func scanFiles(dir string) (files []looseFile, _ error) {
 	return files, err
 }
 
-func (a *app) packFolder(ctx context.Context, s *session, folder packFolder) error {
-	if err := a.copyAllIn(ctx, s, folder.files); err != nil {
-		return err
+func (a *app) packFolder(ctx context.Context, s *session, folder packFolder) (err error) {
+	var report vfs.Report
+	if changes := s.onlyResources(folder); len(changes) > 0 {
+		report, err = a.packInPlace(ctx, s, changes)
+	} else {
+		report, err = a.packThroughTree(ctx, s, folder)
 	}
-	edited := s.newerExports(folder)
-	if err := a.copyAllIn(ctx, s, edited); err != nil {
-		return err
-	}
-	report, err := a.pack(ctx, s)
 	if err != nil {
 		return err
-	}
-	if skipped := len(folder.exports) - len(edited); skipped > 0 {
-		report.Notes = append(report.Notes, count(skipped, "file")+" in source/raw had no older resource in source/archive to go into")
-	}
-	for _, files := range [][]vfs.KeptFile{report.Kept, report.Failed} {
-		for i := range files {
-			files[i].Location = "" // they are still in the folder
-		}
 	}
 	if a.json {
 		err = printJSON(a.stdout, report)
@@ -147,6 +145,75 @@ func (a *app) packFolder(ctx context.Context, s *session, folder packFolder) err
 		return partialErrorf("%s could not be imported", count(len(report.Failed), "file"))
 	}
 	return err
+}
+
+// onlyResources returns a folder's files if all are plainly resources. Anything else is for the tree to judge.
+func (s *session) onlyResources(folder packFolder) []vfs.Change {
+	if _, ok := s.backend.(*cyberpunk.Backend); !ok || len(folder.exports) > 0 {
+		return nil
+	}
+	const headSize = 16
+	changes := make([]vfs.Change, len(folder.files))
+	var doubt atomic.Bool
+	parallel.For(len(changes), func(i int) {
+		f := folder.files[i]
+		if doubt.Load() || !hasPlainName(f.name) {
+			doubt.Store(true)
+			return
+		}
+		content, head := diskfile.New(f.file, f.info), make([]byte, min(headSize, f.info.Size()))
+		changes[i] = vfs.Change{Path: f.name, Content: content, ModTime: f.info.ModTime()}
+		if n, _ := content.ReadAt(head, 0); n < len(head) || !s.backend.IsResource(f.name, head) {
+			doubt.Store(true)
+		}
+	})
+	if doubt.Load() {
+		return nil
+	}
+	return changes
+}
+
+// hasPlainName rules out what may be a backup or a program's temporary file.
+func hasPlainName(name string) bool {
+	if strings.ContainsAny(path.Base(name)[:1], ".~") || strings.ContainsFunc(name, unicode.IsControl) {
+		return false
+	}
+	_, unnamed := names.ParseUnnamed(name)
+	return names.FormatOf(name) != names.UnknownFormat || unnamed && path.Ext(name) == ".bin"
+}
+
+// packInPlace reads resources where they lie, which spares copying each into the overlay.
+func (a *app) packInPlace(ctx context.Context, s *session, changes []vfs.Change) (report vfs.Report, err error) {
+	progress := a.console.Progress("Packing")
+	defer progress.End()
+	report.Time = time.Now()
+	for _, change := range changes {
+		report.Written = append(report.Written, change.Path)
+	}
+	slices.Sort(report.Written)
+	report.Notes, err = s.backend.Pack(ctx, changes, progress.Set)
+	return report, err
+}
+
+// packThroughTree saves the files into the tree, which imports the siblings among them.
+func (a *app) packThroughTree(ctx context.Context, s *session, folder packFolder) (vfs.Report, error) {
+	if err := a.copyAllIn(ctx, s, folder.files); err != nil {
+		return vfs.Report{}, err
+	}
+	edited := s.newerExports(folder)
+	if err := a.copyAllIn(ctx, s, edited); err != nil {
+		return vfs.Report{}, err
+	}
+	report, err := a.pack(ctx, s)
+	if skipped := len(folder.exports) - len(edited); skipped > 0 {
+		report.Notes = append(report.Notes, count(skipped, "file")+" in source/raw had no older resource in source/archive to go into")
+	}
+	for _, files := range [][]vfs.KeptFile{report.Kept, report.Failed} {
+		for i := range files {
+			files[i].Location = "" // they are still in the folder
+		}
+	}
+	return report, err
 }
 
 // newerExports returns the exported files that were edited after their resource was last written.

@@ -91,11 +91,14 @@ func (i *Item) Pin() {
 	i.cache.mu.Lock()
 	i.account(func() { i.pins++ })
 	i.cache.mu.Unlock()
-	i.Warm()
-	if i.turn == nil || !i.crowded() {
-		return
+	if i.Warm(); i.turn != nil && i.crowded() {
+		defer i.turn.enter()()
+		i.makeRoom()
 	}
-	defer i.turn.enter()()
+}
+
+// makeRoom needs the item's turn.
+func (i *Item) makeRoom() {
 	i.spilling.Lock()
 	defer i.spilling.Unlock()
 	if i.crowded() {
@@ -113,7 +116,9 @@ func (i *Item) Warm() {
 			defer i.turn.enter()()
 			var err error // whoever reads next meets it again
 			defer fault.Recover(&err)
-			_, err = i.ReadAt(make([]byte, min(i.size, 4<<10)), 0)
+			if _, err = i.ReadAt(make([]byte, min(i.size, 4<<10)), 0); err == nil {
+				i.makeRoom() // in the same turn, or all who wait would decode first
+			}
 		}
 	})
 }
@@ -145,7 +150,7 @@ func (i *Item) account(change func()) {
 func (i *Item) crowded() bool {
 	i.cache.mu.Lock()
 	defer i.cache.mu.Unlock()
-	return i.weight >= minSpill && i.cache.pinned > i.cache.budget && i.cache.pinned-i.weight >= minSpill
+	return i.pins > 0 && i.weight >= minSpill && i.cache.pinned > i.cache.budget && i.cache.pinned-i.weight >= minSpill
 }
 
 func (i *Item) spill() error {

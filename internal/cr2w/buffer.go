@@ -137,6 +137,22 @@ func (v *Value) Bytes() ([]byte, error) {
 	return kark.Decode(data, maxBuffer)
 }
 
+// Prefix returns at least the first n bytes of Bytes, if it has that many.
+// Of a large compressed buffer it reads and decodes no more than it must.
+func (v *Value) Prefix(n int) ([]byte, error) {
+	const large = 16 << 20
+	if b := v.entry(); b != nil && !v.IsFramed() && n >= large && n < int(b.memSize) && b.diskSize < b.memSize && b.memSize <= maxBuffer {
+		// After any failure, Bytes tells why, or has a registered codec that does better.
+		stored, err := b.file.read(int64(b.offset), int64(min(int(b.diskSize), kark.PrefixBound(n))))
+		if size, _ := kark.Size(stored); err == nil && size == int(b.memSize) {
+			if data, err := kark.DecodePrefix(stored, n); err == nil {
+				return data, nil
+			}
+		}
+	}
+	return v.Bytes()
+}
+
 // Size returns how many bytes Bytes would. It reads only the keys of an animation, which carry their own size.
 func (v *Value) Size() int {
 	if v.Kind() != KindBuffer && v.Kind() != KindBytes {

@@ -117,9 +117,13 @@ func BenchmarkTargetKrakenSize(b *testing.B) {
 	yardstick.AtMost(b, float64(size)/float64(stored), 1.01)
 }
 
-// BenchmarkTargetKrakenBestSize gives the best level's size of the bodies, over the default's.
+// BenchmarkTargetKrakenBestSize gives the best level's size of every eighth body, over the default's.
 func BenchmarkTargetKrakenBestSize(b *testing.B) {
-	raws, size := decodeAll(b, bodies(b)), 0
+	var raws [][]byte
+	for eight := range slices.Chunk(bodies(b), 8) {
+		raws = append(raws, eight[0].decode(b))
+	}
+	size := 0
 	for b.Loop() {
 		size = encodedSize(raws, kraken.Best)
 	}

@@ -42,18 +42,13 @@ type reply struct {
 	OpenFiles  int
 }
 
-// roles are the other things that the test binary can be, by the variable that asks for them.
-var roles = map[string]func(argument string) error{serverVariable: runServer}
-
 func TestMain(m *testing.M) {
-	for variable, play := range roles {
-		if argument := os.Getenv(variable); argument != "" {
-			if err := play(argument); err != nil {
-				fmt.Fprintln(os.Stderr, err)
-				os.Exit(1)
-			}
-			return
+	if argument := os.Getenv(serverVariable); argument != "" {
+		if err := runServer(argument); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
 		}
+		return
 	}
 	slog.SetLogLoggerLevel(slog.LevelWarn)
 	m.Run()

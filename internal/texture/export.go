@@ -13,7 +13,7 @@ import (
 func (t *Texture) PNG() *pngfile.File {
 	switch {
 	case t.flat():
-		return t.Chain.PNG(t.SRGB, t.flipped(), t.data)
+		return t.Chain.PNG(t.SRGB, t.flipped(), t.firstPlane)
 	case t.isLUT():
 		return pngfile.New(pngfile.Header{Width: haldSide, Height: haldSide, Layout: pngfile.RGBA, SRGB: true}, t.hald)
 	case t.Cube && t.Slices == len(crossFaces):

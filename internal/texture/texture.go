@@ -157,6 +157,13 @@ func (t *Texture) data() ([]byte, error) {
 	return t.buffer.Bytes()
 }
 
+// firstPlane is data that may end after the largest mip's first plane.
+func (t *Texture) firstPlane() ([]byte, error) {
+	t.reading.Lock()
+	defer t.reading.Unlock()
+	return t.buffer.Prefix(t.PlaneBytes())
+}
+
 func (t *Texture) flat() bool { return t.Slices == 1 && t.Depth == 1 }
 
 // surface returns a mip of the first slice.

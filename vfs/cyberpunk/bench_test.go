@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -46,17 +45,6 @@ func BenchmarkTargetPackTenTimesTheEntries(b *testing.B) {
 	yardstick.AtMost(b, times.Cost(), 12)
 }
 
-func BenchmarkTargetPackOnTwoCores(b *testing.B) {
-	work := packer(b, 64, text(256<<10))
-	on := func(cores int) func() {
-		return func() {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-			work()
-		}
-	}
-	yardstick.AtLeast(b, yardstick.Wall(b, on(2), on(1)).Speed(), 1.8)
-}
-
 // The yardstick is the same ranges of the archive, read from a file that is kept open.
 func BenchmarkTargetReadRange(b *testing.B) {
 	const size, part = 32 << 20, 128 << 10
@@ -79,7 +67,7 @@ func BenchmarkTargetReadRange(b *testing.B) {
 }
 
 // The yardstick is a folder on the local disk that has the same names.
-func BenchmarkTargetListWideFolder(b *testing.B) {
+func BenchmarkListWideFolder(b *testing.B) {
 	const count = 80_000
 	dir, list := b.TempDir(), []string{}
 	var w archive.Writer

@@ -70,7 +70,7 @@ func startFrostbite(dir string) {
 	firstByte(must(Open([]string{filepath.Join(dir, "skate")}, Options{Home: dir})), largeName(50_000)+".ebx")
 }
 
-func BenchmarkTargetSecondStart(b *testing.B) {
+func BenchmarkTargetFrostbiteStart(b *testing.B) {
 	dir := b.TempDir()
 	if output, err := exec.Command("go", "run", "-C", corpus.Path(b, "../tools/check"), ".", "game", dir).CombinedOutput(); err != nil {
 		b.Fatal(err, string(output))
@@ -99,7 +99,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func BenchmarkTargetMemory(b *testing.B) {
+func BenchmarkTargetFrostbiteMemory(b *testing.B) {
 	if _, err := os.Stat("/proc/self/status"); err != nil {
 		b.Skip("this system does not tell a process's peak memory there")
 	}
@@ -116,8 +116,7 @@ func BenchmarkTargetMemory(b *testing.B) {
 	for b.Loop() {
 		second, _ = start()
 	}
-	yardstick.AtMost(b, second/300, 1)
-	b.ReportMetric(second, "MiB")
+	yardstick.AtMost(b, second, 300)
 	b.ReportMetric(first, "first-MiB")
 	b.ReportMetric(cpuSeconds, "first-cpu-s")
 }

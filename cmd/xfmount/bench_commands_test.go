@@ -1,0 +1,71 @@
+//go:build linux && !cgofuse
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"xfmount/internal/yardstick"
+)
+
+// BenchmarkTargetTwoCores runs each command on one archive that holds the whole corpus.
+// taskset confines the kernel's share of the work too, which GOMAXPROCS would not.
+func BenchmarkTargetTwoCores(b *testing.B) {
+	if _, err := exec.LookPath("taskset"); err != nil || runtime.NumCPU() < 2 {
+		b.Skip("it takes two cores and taskset")
+	}
+	home, dir := b.TempDir(), b.TempDir()
+	resources, mod, out := filepath.Join(dir, "resources"), filepath.Join(dir, "corpus.archive"), filepath.Join(dir, "out")
+	outputOf(b, xfmount(home, "extract", corpusFolder(b), "-o", resources))
+	outputOf(b, xfmount(home, "pack", resources, "-o", mod))
+	measure := func(name string, rounds int, args ...string) {
+		b.Run(name, func(b *testing.B) {
+			on := func(cores string) func() time.Duration {
+				return func() time.Duration {
+					check(b, os.RemoveAll(out), os.Mkdir(out, 0o777))
+					cmd := exec.Command("taskset", append([]string{"-c", cores, "xfmount"}, args...)...)
+					cmd.Env = xfmount(home).Env
+					return timed(b, cmd)
+				}
+			}
+			yardstick.AtLeast(b, bestOf(b, rounds, on("0,1"), on("0")).Speed(), 1.8)
+		})
+	}
+	measure("extract", 3, "extract", mod, "-o", out)
+	measure("extract-siblings", 2, "extract", mod, "--as", "png,glb", "-o", out)
+	measure("pack", 2, "pack", resources, "-o", filepath.Join(out, "mod.archive"))
+	measure("search", 3, "search", mod, "metal_base")
+	measure("verify", 2, "verify", mod)
+}
+
+// BenchmarkTargetSearchAgainstGrep runs grep once, on a cold mount that lists only JSON.
+func BenchmarkTargetSearchAgainstGrep(b *testing.B) {
+	const text = "metal_base"
+	mods, home := corpusFolder(b), b.TempDir()
+	search := func() *exec.Cmd { return xfmount(home, "search", "-l", mods, text) }
+	want := slices.Sorted(strings.Lines(outputOf(b, search())))
+	times := bestOf(b, 1, func() time.Duration { return min(timed(b, search()), timed(b, search())) }, func() time.Duration {
+		s := mountWith(b, home, "--show", "json", mods)
+		defer s.stop()
+		grep := exec.Command("grep", "-rlF", "--exclude-dir=.xfmount", text)
+		grep.Dir = s.point
+		began := time.Now()
+		found := outputOf(b, grep)
+		took := time.Since(began)
+		got := slices.Sorted(strings.Lines(strings.ReplaceAll(found, ".json\n", "\n")))
+		if diff := cmp.Diff(want, got); diff != "" {
+			b.Errorf("they find different resources (-search +grep):\n%s", diff)
+		}
+		return took
+	})
+	yardstick.AtLeast(b, times.Speed(), 10)
+}
