@@ -39,7 +39,7 @@ func BenchmarkTargetExport(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var resources, texts [][]byte
 			for i, e := range corpus.Entries(b, extensions...) {
-				if e.JSON == "" || i%4 != 0 { // a quarter keeps the texts within memory
+				if e.JSON == "" || i%8 != 0 { // an eighth keeps the texts within memory, and the run short
 					continue
 				}
 				resource := e.Bytes(b)
