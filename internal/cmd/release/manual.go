@@ -68,7 +68,7 @@ const summary = "mount game archives as a folder, edit them, get a mod back"
 
 var (
 	link     = regexp.MustCompile(`\[([^\]]+)\]\([^)]+\)`)
-	tableTop = regexp.MustCompile(`(?m)^\|.*\n\|---.*\n`)
+	tableTop = regexp.MustCompile(`(?m)^\| (.*?) \|.*\n\|---.*\n`)
 	tableRow = regexp.MustCompile(`(?m)^\| (.*?) \| (.*) \|$`)
 )
 
@@ -77,7 +77,7 @@ func (r release) renderManPage(commands string) []byte {
 	_, body, _ := strings.Cut(commands, "\n")
 	body = link.ReplaceAllString(body, "$1")
 	// Tables are too wide for a terminal, so their rows become definitions.
-	body = tableRow.ReplaceAllString(tableTop.ReplaceAllString(body, ""), "$1\n: $2\n")
+	body = tableRow.ReplaceAllString(tableTop.ReplaceAllString(body, "${1}:\n\n"), "$1\n: $2\n")
 	body = strings.ReplaceAll(body, `\|`, "|")
 	page := fmt.Sprintf(manPageHead, r.date.Format(time.DateOnly), r.version, summary) + body
 	return []byte(html.UnescapeString(string(md2man.Render([]byte(page)))))
