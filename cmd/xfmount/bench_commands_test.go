@@ -41,7 +41,7 @@ func BenchmarkTargetTwoCores(b *testing.B) {
 		})
 	}
 	measure("extract", 3, "extract", mod, "-o", out)
-	measure("extract-siblings", 2, "extract", mod, "--as", "png,glb", "-o", out)
+	measure("extract-siblings", 1, "extract", mod, "--as", "png,glb", "-o", out)
 	measure("pack", 2, "pack", resources, "-o", filepath.Join(out, "mod.archive"))
 	measure("search", 3, "search", mod, "metal_base")
 	measure("verify", 2, "verify", mod)
