@@ -47,11 +47,11 @@ func (f *FS) isShown(a Attr) bool {
 
 // list returns everything in a folder, in no order, whatever Options.Show says.
 func (f *FS) list(dir place) ([]Attr, error) {
-	real, err := f.realChildren(dir)
+	children, err := f.realChildren(dir)
 	if err != nil {
 		return nil, err
 	}
-	attrs := make([]Attr, len(real))
+	attrs := make([]Attr, len(children))
 	var derived []Attr
 	add := func(p place) {
 		if p.kind != nothing && p.link != nil {
@@ -60,8 +60,8 @@ func (f *FS) list(dir place) ([]Attr, error) {
 			derived = append(derived, a)
 		}
 	}
-	for i := range real {
-		p := &real[i]
+	for i := range children {
+		p := &children[i]
 		if attrs[i] = f.attr(p); p.kind == resource {
 			for l := range f.table.linksOf(f.glanceAt(p)) {
 				if s := f.siblingOf(*p, l); s.kind != nothing && f.table.yields(l.Sibling) {

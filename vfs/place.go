@@ -49,11 +49,12 @@ func (f *FS) find(name string) place {
 		defer f.mu.RUnlock()
 	}
 	entry, inSource := f.backend.Lookup(name)
-	if name == "." {
+	switch {
+	case name == ".":
 		entry.Path, entry.IsDir, entry.Unlisted, inSource = ".", true, false, true
-	} else if !inSource {
+	case !inSource:
 		entry = Entry{Path: name}
-	} else if entry.Path != name {
+	case entry.Path != name:
 		// Edits stay under their path when it becomes an alias, as it does once a hash's name is known.
 		if h := f.histories.get(name); h != nil && h.edited && !strings.EqualFold(entry.Path, name) {
 			entry.Path = h.path
@@ -150,8 +151,8 @@ func (f *FS) derive(name string) place {
 			continue
 		}
 		if !strings.EqualFold(p.path, name) { // reached through an alias of the resource
-			if real := f.find(p.path); real.kind != nothing {
-				return real
+			if actual := f.find(p.path); actual.kind != nothing {
+				return actual
 			}
 		}
 		return p

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 )
 
-// Step, if set, is called before each change on disk, for tests to stop the process
+// Step is nil outside tests. It is called before each change on disk, to stop the process
 // there or to make the change fail.
 var Step func(op, file string) error
 
