@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"xfmount/internal/diskfile"
+	"xfmount/internal/filetype"
 	"xfmount/internal/parallel"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -179,7 +180,7 @@ func hasPlainName(name string) bool {
 		return false
 	}
 	_, unnamed := names.ParseUnnamed(name)
-	return names.FormatOf(name) != names.UnknownFormat || unnamed && path.Ext(name) == ".bin"
+	return filetype.FormatOf(name) != filetype.UnknownFormat || unnamed && path.Ext(name) == ".bin"
 }
 
 // packInPlace reads resources where they lie, which spares copying each into the overlay.
