@@ -12,7 +12,8 @@ func (s *session) useOodle(r request) (err error) {
 	file := r.Oodle
 	if file == "" {
 		return nil
-	} else if file == "auto" {
+	}
+	if file == "auto" {
 		if s.game() == "" {
 			return errors.New("--oodle auto needs the game, which was not found: name its folder with --game, or give --oodle the DLL")
 		}

@@ -55,7 +55,8 @@ func (a *app) demo(ctx context.Context, point string) (err error) {
 	stay := point != "" || console.IsTerminal(a.stdout)
 	defer func() {
 		if !stay { // nothing in it is the user's
-			err = errors.Join(err, os.RemoveAll(h.Target(file)), os.RemoveAll(dir))
+			removeScratch(h.Target(file))
+			removeScratch(dir)
 		}
 	}()
 	if err := demo.WriteMod(ctx, file); err != nil {

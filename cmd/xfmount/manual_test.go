@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -233,7 +234,7 @@ func writeFlagTable(out *bytes.Buffer, visitAll func(func(*pflag.Flag))) {
 		if f.Shorthand != "" {
 			name = "-" + f.Shorthand + ", " + name
 		}
-		if !strings.Contains("|false|[]|0|default|", "|"+f.DefValue+"|") && f.DefValue != "" {
+		if !slices.Contains([]string{"", "false", "[]", "0", "default"}, f.DefValue) {
 			usage += " (default: " + strings.Trim(f.DefValue, "[]") + ")"
 		}
 		cell := strings.NewReplacer("|", `\|`).Replace

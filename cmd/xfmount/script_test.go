@@ -107,7 +107,7 @@ func startMount(ts *testscript.TestScript, _ bool, args []string) {
 	*ts.Value(mountKey{}).(**liveMount) = m
 	ts.Defer(func() {
 		if m.cmd.Process.Signal(syscall.SIGTERM) == nil {
-			<-m.ended
+			ts.Logf("the mount was still running, and ended with: %v", <-m.ended)
 		}
 	})
 	ready := filepath.Join(ts.MkAbs(mountPoint), ".xfmount", "status.json")

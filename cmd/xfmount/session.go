@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"log/slog"
 	"os"
 	"path"
 	"path/filepath"
@@ -75,7 +76,8 @@ func (a *app) open(r request) (s *session, err error) {
 	}
 	if err != nil {
 		s.releaseOodle()
-		return nil, errors.Join(err, s.backend.Close(), os.RemoveAll(s.scratch))
+		defer removeScratch(s.scratch)
+		return nil, errors.Join(err, s.backend.Close())
 	}
 	return s, nil
 }
@@ -152,7 +154,8 @@ func (untargeted) Target() string { return os.DevNull }
 // end closes the session, and adds any failure of that to *err.
 func (s *session) end(err *error) {
 	defer s.releaseOodle()
-	if failure := errors.Join(s.Close(), s.backend.Close(), os.RemoveAll(s.scratch)); failure != nil {
+	defer removeScratch(s.scratch)
+	if failure := errors.Join(s.Close(), s.backend.Close()); failure != nil {
 		*err = errors.Join(*err, failure)
 	}
 }
@@ -164,4 +167,11 @@ func treePath(typed string) string {
 		return "."
 	}
 	return cleaned[1:]
+}
+
+// removeScratch removes a folder that holds nothing of the user's, so a failure does not fail the command.
+func removeScratch(dir string) {
+	if err := os.RemoveAll(dir); err != nil {
+		slog.Warn("a temporary folder is left behind", "cause", err)
+	}
 }

@@ -54,7 +54,7 @@ func KindOf(err error) Kind {
 	return IO
 }
 
-// Recover, when deferred, turns a panic into a Bug in *err, so that one file
+// Recover turns a panic into a Bug in *err when it is deferred, so that one file
 // cannot take a mount down. It is a last net: parsers still check their input.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
