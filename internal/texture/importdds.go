@@ -63,7 +63,7 @@ func ImportDDS(e Edit) (Result, error) {
 		}
 		replaceImage(file.Root(), settings, h.Chain, saved)
 	}
-	resource, err := file.Save(e.Level)
+	resource, err := save(file, e.Level)
 	return Result{resource, overlaps}, err
 }
 

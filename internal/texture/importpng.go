@@ -111,7 +111,7 @@ func ImportPNG(e Edit) (Result, error) {
 		return Result{}, nil
 	}
 	t.buffer.SetBytes(outcome.Data)
-	resource, err := file.Save(e.levelFor(data))
+	resource, err := save(file, e.levelFor(data))
 	return Result{resource, outcome.Overlaps || origin.Stale && origin.Base == nil}, err
 }
 
@@ -146,7 +146,7 @@ func (e Edit) replace(file *cr2w.File, picture pixel.Image, settings Settings) (
 	if format.Channels() < 4 && picture.HasAlpha() || format.Channels() == 1 && picture.HasColour() {
 		e.warnDropped(format)
 	}
-	resource, err := file.Save(e.Level)
+	resource, err := save(file, e.Level)
 	return Result{Resource: resource}, err
 }
 

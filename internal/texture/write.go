@@ -1,6 +1,8 @@
 package texture
 
 import (
+	"bytes"
+
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
@@ -24,6 +26,18 @@ func New(picture pixel.Image, s Settings, level kark.Level) ([]byte, error) {
 		return nil, err
 	}
 	return file.Save(level)
+}
+
+// save returns a patched texture, provided that it reads back. Damage in the original can hide the new image.
+func save(file *cr2w.File, level kark.Level) ([]byte, error) {
+	resource, err := file.Save(level)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := Open(bytes.NewReader(resource), int64(len(resource))); err != nil {
+		return nil, fault.Malformedf("the texture is too damaged to take a new image (%w): delete it, and save the picture again to make a new one", err)
+	}
+	return resource, nil
 }
 
 // encodeInto gives a texture a whole new image.
