@@ -73,8 +73,8 @@ func BenchmarkTargetTextureToPNG(b *testing.B) {
 	}
 }
 
-func importPicture(b *testing.B, saved, current []byte) []byte {
-	result, err := new(convert.Converter).FromPNG(convert.Edit{Path: "a.xbm", Saved: saved, Current: current})
+func importPicture(b *testing.B, saved []byte) []byte {
+	result, err := new(convert.Converter).FromPNG(convert.Edit{Path: "a.xbm", Saved: saved})
 	if err != nil || result.Resource == nil {
 		b.Fatalf("not imported: %v", err)
 	}
@@ -85,7 +85,7 @@ func importPicture(b *testing.B, saved, current []byte) []byte {
 func BenchmarkTargetTextureImport(b *testing.B) {
 	source := pixeltest.Photo(2048, 2048)
 	saved := pngAt(b, png.DefaultCompression, source)
-	times := yardstick.Wall(b, func() { importPicture(b, saved, nil) }, func() { pngAt(b, png.DefaultCompression, source) })
+	times := yardstick.Wall(b, func() { importPicture(b, saved) }, func() { pngAt(b, png.DefaultCompression, source) })
 	yardstick.AtMost(b, times.Cost(), 1)
 }
 
@@ -101,17 +101,17 @@ func BenchmarkTargetTextureScaling(b *testing.B) {
 		yardstick.AtMost(b, times.Cost(), 1.3)
 	}
 	b.Run("import", func(b *testing.B) {
-		compare(b, small, large, func(saved []byte) { importPicture(b, saved, nil) })
+		compare(b, small, large, func(saved []byte) { importPicture(b, saved) })
 	})
 	b.Run("export", func(b *testing.B) {
 		piece := make([]byte, 128<<10)
-		compare(b, importPicture(b, small, nil), importPicture(b, large, nil), func(resource []byte) { servePNG(b, resource, piece) })
+		compare(b, importPicture(b, small), importPicture(b, large), func(resource []byte) { servePNG(b, resource, piece) })
 	})
 }
 
 // BenchmarkLargeTextureToPNG shows, under -cpu 1,2, how one texture spreads over the cores.
 func BenchmarkLargeTextureToPNG(b *testing.B) {
-	resource := importPicture(b, encodePicture(b, pixeltest.Photo(2048, 2048)), nil)
+	resource := importPicture(b, encodePicture(b, pixeltest.Photo(2048, 2048)))
 	for _, size := range []int{128 << 10, 1 << 20} {
 		b.Run(fmt.Sprintf("reads-of-%dKiB", size>>10), func(b *testing.B) {
 			piece := make([]byte, size)
