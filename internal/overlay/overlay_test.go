@@ -110,9 +110,22 @@ func TestNamesThatDifferInCaseAreOneFile(t *testing.T) {
 	s = reopen(t, s)
 	n := s.Lookup("BASE/A.PNG")
 	wantText(t, n, "second")
-	if stored, _ := filepath.Glob(s.path(filesDir, "*", "*")); len(stored) != 1 || n.Path() != "Base/a.PNG" {
+	if stored, _ := filepath.Glob(s.path(filesDir, "*", "*")); len(stored) != 1 || n.Path() != "Base/"+renamedInCase(t, "A.png", "a.PNG") {
 		t.Errorf("%s is stored as %q", n.Path(), stored)
 	}
+}
+
+// renamedInCase returns what a rename that changes only letter case gives here. Wine 8 ignores one.
+func renamedInCase(t *testing.T, from, to string) string {
+	dir := t.TempDir()
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, from), nil, 0o666), os.Rename(filepath.Join(dir, from), filepath.Join(dir, to))); err != nil {
+		t.Fatal(err)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entries[0].Name()
 }
 
 func TestRefusedFoldersAreLeftAsTheyAre(t *testing.T) {
