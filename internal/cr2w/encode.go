@@ -338,6 +338,9 @@ func (e *encoder) wrapped(v *Value) {
 		e.uint(4, 4)
 	case len(parts) != 1:
 		e.failf("it holds %d values instead of one", len(parts))
+	case v.kind == KindParameter && parts[0].value.typ.Name == none:
+		// Parameters are read by their type, so nothing could tell where this one ends.
+		e.failf("the material's value %s has no type", parts[0].name)
 	case v.kind == KindVariant:
 		t := parts[0].value.typ.asProperty()
 		e.writeName(t.Name)

@@ -63,7 +63,7 @@ func replaceImage(root *cr2w.Value, s Settings, chain pixel.Chain, data []byte) 
 	root.SetInOrder("width", cr2w.Uint32(uint32(chain.Width)), rootOrder)
 	root.SetInOrder("height", cr2w.Uint32(uint32(chain.Height)), rootOrder)
 	root.SetInOrder("depth", unless(chain.Depth == 1, cr2w.Uint32(uint32(chain.Depth))), rootOrder)
-	if root.Field("setup") == nil {
+	if root.Field("setup").Kind() != cr2w.KindStruct {
 		root.SetInOrder("setup", cr2w.Struct("STextureGroupSetup"), rootOrder)
 	}
 	writeSettings(root.Field("setup"), s)
