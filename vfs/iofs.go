@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -60,13 +61,16 @@ func (f *FS) ReadFile(name string) ([]byte, error) {
 	if info.IsDir() {
 		return nil, pathError("read", name, ErrIsDir)
 	}
-	data := make([]byte, info.Size())
-	n, err := io.ReadFull(file, data)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) && n > 0 && file.(*File).liveFile() != nil {
-		err = nil // a writer has just cut it short
+	// The size is only a claim of the source's, so beyond a point memory follows what is really read.
+	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), maxTrustedSize)+bytes.MinRead))
+	n, err := data.ReadFrom(file)
+	if err == nil && n < info.Size() && file.(*File).liveFile() == nil { // a writer may cut its own file short
+		err = pathError("read", name, io.ErrUnexpectedEOF)
 	}
-	return data[:n], err
+	return data.Bytes(), err
 }
+
+const maxTrustedSize = 16 << 20
 
 // WriteFile saves a file from a reader, making the folders above it.
 func (f *FS) WriteFile(name string, content io.Reader) error {
