@@ -32,14 +32,14 @@ type Converter struct {
 	Warn func(message string)
 }
 
-// Level says how hard to compress.
+// Level says how hard a Converter compresses.
 type Level int
 
 // The levels.
 const (
-	LevelDefault = Level(kark.Default)
-	LevelFast    = Level(kark.Fast)
-	LevelBest    = Level(kark.Best)
+	Default = Level(kark.Default)
+	Fast    = Level(kark.Fast)
+	Best    = Level(kark.Best)
 )
 
 // open reads a resource's objects, and leaves its buffers until they are needed.

@@ -35,7 +35,7 @@ func (d modDepot) Open(name string) (convert.Resource, error) {
 }
 
 func modConverter(t testing.TB, e *corpus.Entry) *convert.Converter {
-	return &convert.Converter{Depot: modDepot{t, e.Archive}, Level: convert.LevelFast}
+	return &convert.Converter{Depot: modDepot{t, e.Archive}, Level: convert.Fast}
 }
 
 func glbOf(t testing.TB, c *convert.Converter, resource convert.Content) []byte {

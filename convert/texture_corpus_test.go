@@ -108,7 +108,7 @@ func TestCorpusTexturesMatchDirectXTexAndSaveUnchanged(t *testing.T) {
 }
 
 func TestCorpusTexturesKeepWhatIsNotPainted(t *testing.T) {
-	c := convert.Converter{Level: convert.LevelFast}
+	c := convert.Converter{Level: convert.Fast}
 	for _, e := range corpus.Entries(t) {
 		var width, height int
 		if _, _ = fmt.Sscanf(e.Image, "%dx%d", &width, &height); min(width, height) < 16 || width*height >= 1<<20 {
@@ -137,7 +137,7 @@ func TestBC7IsAsGoodAsWhatModsShip(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("no PNGs in the corpus")
 	}
-	c := convert.Converter{Level: convert.LevelFast}
+	c := convert.Converter{Level: convert.Fast}
 	for _, file := range files {
 		name := "imports/png/" + strings.TrimSuffix(filepath.Base(file), ".png")
 		saved, shipped := corpus.ReadFile(t, name+".png"), corpus.ReadFile(t, name+".xbm")
@@ -186,7 +186,7 @@ func TestNewTextureEqualsAShippedOneButForItsData(t *testing.T) {
 }
 
 func TestCorpusMasks(t *testing.T) {
-	c := convert.Converter{Level: convert.LevelFast}
+	c := convert.Converter{Level: convert.Fast}
 	for _, e := range corpus.Entries(t, ".mlmask") {
 		data := e.Bytes(t)
 		parts, err := c.MaskLayers(pictureResource(e.Path, data))

@@ -65,7 +65,7 @@ func largeTexture(b *testing.B, side int) []byte {
 	}
 	var small bytes.Buffer
 	check(b, png.Encode(&small, photo))
-	converter := convert.Converter{Level: convert.LevelFast}
+	converter := convert.Converter{Level: convert.Fast}
 	result, err := converter.FromPNG(convert.Edit{Path: "a.xbm", Saved: small.Bytes()})
 	check(b, err)
 	result, err = converter.FromDDS(convert.Edit{Path: "a.xbm", Saved: append(header.Bytes(), data...), Current: result.Resource})

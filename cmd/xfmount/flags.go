@@ -66,7 +66,7 @@ func (s *byteSize) Set(text string) error {
 // levelFlag says how hard a pack compresses.
 type levelFlag convert.Level
 
-var levelNames = map[convert.Level]string{convert.LevelFast: "fast", convert.LevelDefault: "default", convert.LevelBest: "best"}
+var levelNames = map[convert.Level]string{convert.Fast: "fast", convert.Default: "default", convert.Best: "best"}
 
 func (l *levelFlag) register(flags *pflag.FlagSet) {
 	flags.Var(l, "level", "how hard to compress: fast, default or best")

@@ -19,7 +19,7 @@ import (
 	"xfmount/vfs"
 )
 
-const fast = convert.LevelFast
+const fast = convert.Fast
 
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
