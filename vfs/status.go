@@ -1,23 +1,8 @@
 package vfs
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
-	"strings"
-
-	"xfmount/internal/overlay"
-)
-
-const (
-	reportFolder = ".xfmount"
-	statusFile   = reportFolder + "/status.json"
-	errorsFile   = reportFolder + "/errors.txt"
-
-	// statusPadding keeps the size of status.json steady while its counts grow,
-	// for programs that take a file's size before they read it.
-	statusPadding = 512
 )
 
 // Status is the state of a tree. It is also the content of ".xfmount/status.json".
@@ -142,40 +127,4 @@ func (f *FS) userFiles(reason func(*written) string) (files []KeptFile) {
 	}
 	slices.SortFunc(files, func(a, b KeptFile) int { return cmp.Compare(a.Path, b.Path) })
 	return files
-}
-
-// isReserved reports whether a name belongs to the tree itself, and cannot be written.
-func isReserved(name string) bool {
-	first, _, _ := strings.Cut(name, "/")
-	return strings.EqualFold(first, reportFolder)
-}
-
-func findReport(name string) (place, bool) {
-	if !isReserved(name) {
-		return place{}, false
-	}
-	switch key := overlay.Key(name); key {
-	case reportFolder:
-		return reportPlace(key, folder), true
-	case statusFile, errorsFile:
-		return reportPlace(key, statusReport), true
-	}
-	return place{}, false
-}
-
-func reportPlaces() []place {
-	return []place{reportPlace(errorsFile, statusReport), reportPlace(statusFile, statusReport)}
-}
-
-func reportPlace(name string, kind placeKind) place {
-	return place{path: name, kind: kind, dirTime: started, current: version{modTime: started}}
-}
-
-func (f *FS) report(name string) []byte {
-	if name == errorsFile {
-		return f.trouble.text(f.backend.Describe().Problems)
-	}
-	text, _ := json.MarshalIndent(f.Status(), "", "  ") // Status has nothing that cannot be marshalled
-	padding := bytes.Repeat([]byte{' '}, statusPadding-1-len(text)%statusPadding)
-	return slices.Concat(text, padding, []byte{'\n'})
 }

@@ -6,7 +6,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,14 +17,6 @@ import (
 
 	"xfmount/internal/console"
 	"xfmount/internal/printable"
-)
-
-// Exit statuses.
-const (
-	exitDone    = 0
-	exitFailed  = 1
-	exitUsage   = 2
-	exitPartial = 3
 )
 
 func main() {
@@ -82,54 +73,4 @@ func (a *app) start() {
 	}
 	a.console, a.started = console.New(a.stderr, level), true
 	slog.SetDefault(a.console.Logger())
-}
-
-// exitError is an error with an exit status other than exitFailed.
-type exitError struct {
-	status int
-	error
-}
-
-func (e *exitError) Unwrap() error { return e.error }
-
-func usageErrorf(format string, args ...any) error {
-	return &exitError{exitUsage, fmt.Errorf(format, args...)}
-}
-
-func partialErrorf(format string, args ...any) error {
-	return &exitError{exitPartial, fmt.Errorf(format, args...)}
-}
-
-func exitStatus(err error) int {
-	if exit, ok := errors.AsType[*exitError](err); ok {
-		return exit.status
-	} else if err != nil {
-		return exitFailed
-	}
-	return exitDone
-}
-
-// printLine writes one line of results, with any untrusted text in it made harmless.
-func printLine(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, printable.Line(fmt.Sprintf(format, args...)))
-}
-
-func printJSON[T any](out io.Writer, value T) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := io.WriteString(out, printable.JSON(text.String()))
-	return err
-}
-
-// count writes "1 file" or "2 files".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

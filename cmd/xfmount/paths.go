@@ -92,3 +92,12 @@ func (s *session) checkPatterns(ctx context.Context, globs []string) (err error)
 	}
 	return err
 }
+
+// treePath spells a path that a user typed as the tree does.
+func treePath(typed string) string {
+	cleaned := path.Clean("/" + strings.ReplaceAll(typed, `\`, "/"))
+	if cleaned == "/" {
+		return "."
+	}
+	return cleaned[1:]
+}

@@ -71,31 +71,3 @@ func (q *querySession) resources(ctx context.Context, globs []string) ([]string,
 	}
 	return paths, err
 }
-
-// results prints a stream of results as lines, or gathers them for one JSON array.
-type results[T any] struct {
-	*app
-	bar   *console.Progress
-	print func(T)
-	all   []T
-	count int
-}
-
-func (r *results[T]) add(result T) error {
-	if r.count++; r.json {
-		r.all = append(r.all, result)
-		return nil
-	}
-	if console.IsTerminal(r.stdout) {
-		r.bar.End() // the results themselves show that work goes on
-	}
-	r.print(result)
-	return nil
-}
-
-func (r *results[T]) finish() error {
-	if r.bar.End(); r.json {
-		return printJSON(r.stdout, append([]T{}, r.all...))
-	}
-	return nil
-}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/spf13/cobra"
 
 	"xfmount/internal/home"
 )
@@ -58,11 +61,6 @@ func absolute(names ...string) []string {
 	return names
 }
 
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
 // followRecipe completes a request for a target from its last mount. The request's own flags come first.
 func followRecipe(h home.Home, target string, r request) (request, error) {
 	r.writable, r.out = true, target
@@ -106,4 +104,25 @@ func stillThere(names []string) []string {
 		}
 		return gone
 	})
+}
+
+// targetCommand makes a command that works on the waiting edits of one target.
+func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h home.Home, r request) error) *cobra.Command {
+	var r request
+	cmd.Args = takes(1, 1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		h, err := home.Find("")
+		if err != nil {
+			return err
+		}
+		if r, err = followRecipe(h, args[0], r); err != nil {
+			return err
+		}
+		a.console.EditLines(withoutImports)
+		return run(cmd.Context(), h, r)
+	}
+	cmd.Flags().StringVar(&r.overlay, "overlay", "", "the `DIR` where the edits wait (default: as in the last mount)")
+	r.level.register(cmd.Flags())
+	r.sourceFlags.register(cmd.Flags())
+	return cmd
 }

@@ -3,12 +3,9 @@ package main
 import (
 	"errors"
 	"io"
-	"log/slog"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"xfmount/convert"
 	"xfmount/internal/game"
@@ -157,21 +154,5 @@ func (s *session) end(err *error) {
 	defer removeScratch(s.scratch)
 	if failure := errors.Join(s.Close(), s.backend.Close()); failure != nil {
 		*err = errors.Join(*err, failure)
-	}
-}
-
-// treePath spells a path that a user typed as the tree does.
-func treePath(typed string) string {
-	cleaned := path.Clean("/" + strings.ReplaceAll(typed, `\`, "/"))
-	if cleaned == "/" {
-		return "."
-	}
-	return cleaned[1:]
-}
-
-// removeScratch removes a folder that holds nothing of the user's, so a failure does not fail the command.
-func removeScratch(dir string) {
-	if err := os.RemoveAll(dir); err != nil {
-		slog.Warn("a temporary folder is left behind", "cause", err)
 	}
 }

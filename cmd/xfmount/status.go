@@ -24,27 +24,6 @@ type targetStatus struct {
 	Backups   []backup `json:"backups"`
 }
 
-// targetCommand makes a command that works on the waiting edits of one target.
-func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h home.Home, r request) error) *cobra.Command {
-	var r request
-	cmd.Args = takes(1, 1)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		h, err := home.Find("")
-		if err != nil {
-			return err
-		}
-		if r, err = followRecipe(h, args[0], r); err != nil {
-			return err
-		}
-		a.console.EditLines(withoutImports)
-		return run(cmd.Context(), h, r)
-	}
-	cmd.Flags().StringVar(&r.overlay, "overlay", "", "the `DIR` where the edits wait (default: as in the last mount)")
-	r.level.register(cmd.Flags())
-	r.sourceFlags.register(cmd.Flags())
-	return cmd
-}
-
 func (a *app) statusCommand() *cobra.Command {
 	return a.targetCommand(&cobra.Command{
 		Use:     "status ARCHIVE",

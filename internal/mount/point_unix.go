@@ -95,3 +95,11 @@ func diskSpace(dir string) (total, free uint64, err error) {
 	err = unix.Statfs(dir, &disk)
 	return disk.Blocks * uint64(disk.Bsize), disk.Bavail * uint64(disk.Bsize), err
 }
+
+// ClearStale frees a mount point whose process was killed, and reports whether it was one.
+func ClearStale(point string) (bool, error) {
+	if !isStale(checkEmpty(point)) {
+		return false, nil
+	}
+	return true, detach(point)
+}

@@ -1,20 +1,12 @@
 package mount
 
 import (
-	"errors"
-	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
-	"syscall"
 
-	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 )
-
-const errDiskFull = windows.ERROR_DISK_FULL
 
 var errNoDriver = &DriverError{"WinFsp", "it is not installed", "winget install WinFsp.WinFsp (or download it from https://winfsp.dev)"}
 
@@ -34,58 +26,4 @@ func findDriver() error {
 		return errNoDriver
 	}
 	return nil
-}
-
-// FreePoint returns a place where a volume can be mounted: the last free drive letter.
-func FreePoint(string) (string, error) {
-	for letter := byte('Z'); letter >= 'D'; letter-- {
-		if !driveInUse(letter) {
-			return string(letter) + ":", nil
-		}
-	}
-	return "", errors.New("no drive letter is free; name a new folder as the mount point")
-}
-
-func driveInUse(letter byte) bool {
-	drives, err := windows.GetLogicalDrives()
-	return err == nil && drives&(1<<(letter-'A')) != 0
-}
-
-// preparePoint returns a free drive letter, or a path where nothing is: WinFsp
-// makes the folder itself. If an empty one was there, tidy puts it back.
-func preparePoint(point string) (place string, tidy func(), err error) {
-	tidy = func() {}
-	if point == "*" {
-		place, err = FreePoint("")
-		return place, tidy, err
-	}
-	if letter := strings.ToUpper(strings.TrimRight(point, `\/`)); isDriveLetter(letter) {
-		if driveInUse(letter[0]) {
-			return "", nil, errors.New("that drive letter is in use; choose another, or * for any free one")
-		}
-		if windows.GetCurrentProcessToken().IsElevated() {
-			slog.Warn("Explorer does not show a drive that an administrator's prompt has mounted; use an ordinary prompt")
-		}
-		return letter, tidy, nil
-	}
-	if place, err = filepath.Abs(point); err != nil {
-		return "", nil, err
-	}
-	info, err := os.Lstat(place)
-	if errors.Is(err, fs.ErrNotExist) {
-		return place, tidy, os.MkdirAll(filepath.Dir(place), 0o777)
-	}
-	// IsDir is false for a junction, such as another mount, which Rmdir would remove.
-	if err != nil || !info.IsDir() || syscall.Rmdir(place) != nil {
-		return "", nil, errors.New("something is there already; name a drive letter or a new folder")
-	}
-	return place, func() { _ = os.Mkdir(place, 0o777) }, nil
-}
-
-func diskSpace(dir string) (total, free uint64, err error) {
-	name, err := windows.UTF16PtrFromString(dir)
-	if err == nil {
-		err = windows.GetDiskFreeSpaceEx(name, &free, &total, nil)
-	}
-	return total, free, err
 }

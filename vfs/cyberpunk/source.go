@@ -82,19 +82,6 @@ func (p *packed) open(e archive.Entry) (vfs.Content, error) {
 	return file, nil
 }
 
-// verifyIndex checks the index of an archive. A folder has none.
-func (s *source) verifyIndex() error {
-	p, ok := s.container.(*packed)
-	if !ok {
-		return nil
-	}
-	r, err := p.reader()
-	if err != nil {
-		return err
-	}
-	return r.VerifyIndex()
-}
-
 // resource is an entry of a source. It stays valid when the back end moves on to another state.
 type resource struct {
 	source *source

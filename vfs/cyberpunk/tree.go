@@ -223,27 +223,3 @@ func fold(path string) string {
 	}
 	return strings.ToLower(path)
 }
-
-// lookup finds a path among the views, or else in the tree as the selection shows it.
-func (s *state) lookup(path string) (vfs.Entry, resource, bool) {
-	path = fold(path)
-	if inViews(path) {
-		return s.allViews().lookup(path)
-	}
-	entry, r, ok := s.tree.lookup(path)
-	if ok && s.selection != nil {
-		entry.Unlisted = !s.selection.paths[entry.Path]
-	}
-	return entry, r, ok
-}
-
-func (s *state) list(dir string) ([]vfs.Entry, bool) {
-	switch dir = fold(dir); {
-	case inViews(dir):
-		return s.allViews().list(dir)
-	case s.selection != nil:
-		entry, ok := s.lookupFolder(dir)
-		return slices.Clone(s.selection.folders[entry.Path]), ok
-	}
-	return s.tree.list(dir)
-}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,17 +63,6 @@ func chooseImport(rows []vfs.Sibling, input, like string) (_ vfs.Sibling, resour
 
 func siblingName(resource string, row vfs.Sibling) string {
 	return trimSuffixFold(resource, row.From) + row.To
-}
-
-// findFold returns the file of a folder that has a name in any letter case, or "".
-func findFold(folder, name string) (found string) {
-	entries, _ := os.ReadDir(folder) // what cannot be listed has no match
-	for _, entry := range entries {
-		if entry.Name() == name || found == "" && strings.EqualFold(entry.Name(), name) {
-			found = filepath.Join(folder, entry.Name())
-		}
-	}
-	return found
 }
 
 // byEnding puts the shortest ending, and so the plainest sibling, first.
