@@ -80,11 +80,7 @@ type item struct {
 
 // Add adds a resource. Its content is not read until Write.
 func (w *Writer) Add(res Resource) {
-	if hash, unnamed := names.ParseUnnamed(res.Path); unnamed {
-		res.Hash = cmp.Or(res.Hash, hash)
-	} else {
-		res.Hash = cmp.Or(res.Hash, names.Hash(res.Path))
-	}
+	res.Hash = cmp.Or(res.Hash, names.Resolve(res.Path))
 	w.items = append(w.items, item{Resource: res, size: res.Content.Size()})
 }
 

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"xfmount/internal/fault"
-	"xfmount/names"
+	"xfmount/internal/pathhash"
 )
 
 func TestWhatIsPackedComesBack(t *testing.T) {
@@ -104,7 +104,7 @@ func TestCopyKeepsWhatIsStored(t *testing.T) {
 func TestNameIsCarriedAsItWasHashed(t *testing.T) {
 	const path = `base\mapLight.ent`
 	var w Writer
-	w.Add(Resource{Path: path, Hash: names.HashIn(0, path), Content: bytes.NewReader(nil)})
+	w.Add(Resource{Path: path, Hash: pathhash.Of(path), Content: bytes.NewReader(nil)})
 	w.Add(Resource{Path: "another/hash.ent", Hash: 5, Content: bytes.NewReader(nil)})
 	if got := must(write(t, &w).reader().Names()); !slices.Equal(got, []string{path}) {
 		t.Errorf("got %q", got)

@@ -9,23 +9,20 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-)
 
-const (
-	fnvOffset = 0xCBF29CE484222325
-	fnvPrime  = 0x100000001B3
+	"xfmount/internal/pathhash"
 )
 
 // Hash returns the depot hash of a path in any letter case and with either slash.
 // The empty path gives 0, which means "no resource".
-func Hash(path string) uint64 { return HashIn(0, Clean(path)) }
+func Hash(path string) uint64 { return pathhash.Of(Clean(path)) }
 
 // Hashes returns the hashes under which packers are known to have stored a path:
 // first Hash, and then, where they differ from it, those of the path with its capitals
 // kept and with a question mark for each letter outside ASCII.
 func Hashes(path string) []uint64 {
-	hashes := []uint64{Hash(path), HashIn(0, path)}
-	if !isASCII(path) {
+	hashes := []uint64{Hash(path), pathhash.Of(path)}
+	if strings.ContainsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		hashes = append(hashes, Hash(strings.Map(func(r rune) rune {
 			if r >= utf8.RuneSelf {
 				return '?'
@@ -35,30 +32,6 @@ func Hashes(path string) []uint64 {
 	}
 	return slices.Compact(hashes)
 }
-
-// HashIn returns the hash of a clean path inside the folder with the given hash, which is 0 for the root.
-// It saves hashing one folder's path again for each of its files.
-func HashIn(folder uint64, path string) uint64 {
-	if path == "" {
-		return folder
-	}
-	hash := uint64(fnvOffset)
-	if folder != 0 {
-		hash = (folder ^ '\\') * fnvPrime
-	}
-	for i := range len(path) {
-		hash = (hash ^ uint64(asBackslash[path[i]])) * fnvPrime
-	}
-	return hash
-}
-
-var asBackslash = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-	}
-	table['/'] = '\\'
-	return table
-}()
 
 // Clean returns the usual spelling of a depot path: in lower case, with single
 // forward slashes, and with no quote, slash or space at either end.

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
+	"xfmount/internal/pathhash"
 )
 
 func TestHashIgnoresSpelling(t *testing.T) {
@@ -33,21 +33,11 @@ func TestHashIgnoresSpelling(t *testing.T) {
 	}
 }
 
-func TestHashInContinuesAFolder(t *testing.T) {
-	part := rapid.StringMatching(`[a-z_.é]{1,8}(/[a-z]{1,4}){0,2}`)
-	rapid.Check(t, func(t *rapid.T) {
-		dir, name := part.Draw(t, "dir"), part.Draw(t, "name")
-		if HashIn(Hash(dir), name) != Hash(dir+`\`+name) {
-			t.Fail()
-		}
-	})
-}
-
 func TestHashesCoverWhatPackersDid(t *testing.T) {
 	if got := Hashes(`a\b.ent`); len(got) != 1 {
 		t.Errorf("an ordinary path has hashes %v", got)
 	}
-	if got, want := Hashes(`a\Bé.ent`), []uint64{Hash("a/bé.ent"), HashIn(0, `a\Bé.ent`), Hash("a/b?.ent")}; !slices.Equal(got, want) {
+	if got, want := Hashes(`a\Bé.ent`), []uint64{Hash("a/bé.ent"), pathhash.Of(`a\Bé.ent`), Hash("a/b?.ent")}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -66,19 +56,6 @@ func TestSafe(t *testing.T) {
 		if Safe(path) {
 			t.Errorf("%q is accepted", path)
 		}
-	}
-}
-
-func TestAwkward(t *testing.T) {
-	for path, cause := range map[string]string{
-		"johnny's.xbm": "apostrophe", strings.Repeat("a", 216): "215", "é.xbm": "ASCII", "con.xbm": "_unnamed",
-	} {
-		if got := Awkward(path); !strings.Contains(got, cause) {
-			t.Errorf("Awkward(%q) = %q", path, got)
-		}
-	}
-	if got := Awkward("my mod/a.xbm"); got != "" {
-		t.Errorf("an ordinary path: %q", got)
 	}
 }
 

@@ -73,24 +73,3 @@ func isDevice(name string) bool {
 	numbered := strings.HasPrefix(stem, "com") || strings.HasPrefix(stem, "lpt")
 	return numbered && utf8.RuneCountInString(stem) == 4 && strings.ContainsAny(stem[3:], "0123456789¹²³")
 }
-
-// Awkward tells why the game or other tools may not find a new resource at a clean path.
-// It returns "" for an ordinary one.
-func Awkward(path string) string {
-	const engineBuffer = 216
-	switch {
-	case strings.ContainsAny(path, `"'`):
-		return "the game cuts a path at a quote or an apostrophe"
-	case len(path) >= engineBuffer:
-		return "the game cuts a path after 215 bytes"
-	case !isASCII(path):
-		return "the game and its tools disagree on paths with letters outside ASCII"
-	case !Safe(path):
-		return "it cannot be a file name on every system, so it is shown under " + UnnamedFolder
-	}
-	return ""
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
-}

@@ -27,3 +27,11 @@ func ParseUnnamed(name string) (hash uint64, ok bool) {
 	hash, err := strconv.ParseUint(digits, 10, 64)
 	return hash, err == nil
 }
+
+// Resolve returns the hash that a path stands for: the one that ParseUnnamed finds in it, or else its Hash.
+func Resolve(path string) uint64 {
+	if hash, ok := ParseUnnamed(path); ok {
+		return hash
+	}
+	return Hash(path)
+}

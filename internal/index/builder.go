@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"xfmount/internal/pathhash"
 	"xfmount/names"
 )
 
@@ -52,7 +53,7 @@ func (b *Builder) AddNames(paths []string) {
 	for batch := range slices.Chunk(paths, batchSize) {
 		for i, path := range batch {
 			dir, _ := split(path)
-			folderHashes[i] = names.HashIn(0, dir)
+			folderHashes[i] = pathhash.Of(dir)
 		}
 		for i := range batch { // a loop of its own, so that the waits for memory overlap
 			folders[i] = b.folderByHash[folderHashes[i]]
@@ -72,12 +73,12 @@ func (b *Builder) addPath(path string, folderHash uint64, folder Folder) bool {
 	if folder == Root {
 		folder = b.folder(folderHash, dir)
 	}
-	return b.place(names.HashIn(folderHash, name), folder, name)
+	return b.place(pathhash.In(folderHash, name), folder, name)
 }
 
 // Add adds a file under a clean path, or unnamed if the path is "". No two may have one hash.
 func (b *Builder) Add(f File, path string) {
-	if dir, _ := split(path); !b.addPath(path, names.HashIn(0, dir), Root) {
+	if dir, _ := split(path); !b.addPath(path, pathhash.Of(dir), Root) {
 		b.files = append(b.files, draft{f.Hash, Unnamed, 0})
 	}
 	b.locations = append(b.locations, f)
@@ -99,7 +100,7 @@ func (b *Builder) AddNamedBy(t *Table, files []File) (rest []File) {
 			}
 			folder := ours[theirs]
 			if t.Locations > 0 && folder != refused { // only a file can be under another hash than its path's
-				hash = names.HashIn(b.folders[folder].hash, string(found[i].name))
+				hash = pathhash.In(b.folders[folder].hash, string(found[i].name))
 			}
 			if b.place(hash, folder, string(found[i].name)) {
 				b.locations = append(b.locations, f)
@@ -116,7 +117,7 @@ func (b *Builder) borrow(t *Table, theirs Folder) Folder {
 		return refused
 	}
 	path := strings.TrimSuffix(string(t.appendFolder(nil, theirs)), "/")
-	return b.folder(names.HashIn(0, path), path)
+	return b.folder(pathhash.Of(path), path)
 }
 
 func split(path string) (dir, name string) {
@@ -155,7 +156,7 @@ func (b *Builder) folder(hash uint64, path string) Folder {
 		return refused
 	}
 	dir, name := split(path)
-	parent := b.folder(names.HashIn(0, dir), dir)
+	parent := b.folder(pathhash.Of(dir), dir)
 	if parent == refused {
 		return refused
 	}

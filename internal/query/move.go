@@ -29,7 +29,7 @@ func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Mo
 	}
 	byHash := map[uint64]string{}
 	for old, now := range moves {
-		byHash[hashOf(old)] = names.Depot(now)
+		byHash[names.Resolve(old)] = names.Depot(now)
 	}
 	all, err := s.Paths(ctx, ".")
 	if err != nil {

@@ -78,7 +78,7 @@ func (s Source) locate(r cr2w.Reference) (path string, _ Whereabouts) {
 
 // UsedBy reports the places at which some resources refer to target, which need not exist.
 func (s Source) UsedBy(ctx context.Context, paths []string, target string, found func(Hit) error) error {
-	hash := hashOf(target)
+	hash := names.Resolve(target)
 	places := func(path string) ([]inspect.Hit, error) {
 		file, err := s.open(path)
 		if file == nil {

@@ -12,7 +12,6 @@ import (
 	"xfmount/internal/filetype"
 	"xfmount/internal/inspect"
 	"xfmount/internal/parallel"
-	"xfmount/names"
 	"xfmount/vfs"
 )
 
@@ -114,12 +113,4 @@ func OpenCR2W(content vfs.Content) (*cr2w.File, error) {
 		return nil, err
 	}
 	return cr2w.Open(content, content.Size())
-}
-
-// hashOf returns the depot hash of a path of the tree, which may be a stand-in for an unknown one.
-func hashOf(path string) uint64 {
-	if hash, ok := names.ParseUnnamed(path); ok {
-		return hash
-	}
-	return names.Hash(path)
 }

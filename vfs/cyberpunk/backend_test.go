@@ -14,6 +14,7 @@ import (
 	"xfmount/archive"
 	"xfmount/internal/datapack"
 	"xfmount/internal/fault"
+	"xfmount/internal/pathhash"
 	"xfmount/names"
 	"xfmount/vfs"
 )
@@ -103,15 +104,15 @@ func TestEntryOpensByHashAndByPath(t *testing.T) {
 func TestNameHashedWithItsCapitals(t *testing.T) {
 	const path = `base\mapLight.ent`
 	var w archive.Writer
-	w.Add(archive.Resource{Path: path, Hash: names.HashIn(0, path), Content: strings.NewReader("old")})
+	w.Add(archive.Resource{Path: path, Hash: pathhash.Of(path), Content: strings.NewReader("old")})
 	mod := writeWith(t, temp(t, "mod.archive"), &w)
 	b := open(t, Options{}, mod)
 	pack(t, b, put("base/maplight.ent", "new"))
 	wantFiles(t, b, "base/maplight.ent")
-	wantContent(t, b, files{"base/maplight.ent": "new", names.Unnamed(names.HashIn(0, path), ".bin"): "new"})
+	wantContent(t, b, files{"base/maplight.ent": "new", names.Unnamed(pathhash.Of(path), ".bin"): "new"})
 
 	b = open(t, Options{}, mod, writeGame(t, map[string]files{"content/basegame_1": {"base/maplight.ent": "game"}}))
-	wantFiles(t, b, "base/maplight.ent", names.Unnamed(names.HashIn(0, path), ".bin"))
+	wantFiles(t, b, "base/maplight.ent", names.Unnamed(pathhash.Of(path), ".bin"))
 	wantContent(t, b, files{"base/maplight.ent": "game"})
 }
 

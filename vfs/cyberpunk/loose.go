@@ -54,18 +54,10 @@ func isUnnamedBlob(name string) bool {
 	return unnamed && strings.EqualFold(path.Ext(name), ".bin")
 }
 
-// hashOf returns the hash that a path stands for.
-func hashOf(path string) uint64 {
-	if hash, unnamed := names.ParseUnnamed(path); unnamed {
-		return hash
-	}
-	return names.Hash(path)
-}
-
 func (l loose) entries() (entries []archive.Entry, _ error) {
 	seen := map[uint64]bool{}
 	for i, f := range l {
-		if hash := hashOf(f.name); !seen[hash] && !f.isText() {
+		if hash := names.Resolve(f.name); !seen[hash] && !f.isText() {
 			seen[hash] = true
 			entries = append(entries, archive.Entry{Hash: hash, Size: f.info.Size(), Time: archive.NewFileTime(f.info.ModTime()), Number: uint32(i)})
 		}

@@ -15,6 +15,7 @@ import (
 	"xfmount/internal/cr2w"
 	"xfmount/internal/diskfile"
 	"xfmount/internal/filetype"
+	"xfmount/internal/game"
 	"xfmount/internal/target"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -149,7 +150,7 @@ func (b *Backend) readTarget(p *packing) (err error) {
 func (p *packing) collect(changes []vfs.Change, s *state) {
 	p.changes = make(map[uint64]vfs.Change, len(changes))
 	for _, change := range changes {
-		hash := hashOf(change.Path)
+		hash := names.Resolve(change.Path)
 		if found, ok := s.find(hash); ok && found.tier.kind == targetGroup {
 			hash = found.resource().Hash
 		}
@@ -197,7 +198,7 @@ func (p *packing) fill(writer *archive.Writer) {
 		}
 		writer.Add(archive.Resource{Path: cmp.Or(p.carried[hash], change.Path), Hash: hash, ModTime: change.ModTime, Content: change.Content})
 		if _, unnamed := names.ParseUnnamed(change.Path); !unnamed && !p.holds(hash) {
-			if reason := names.Awkward(names.Clean(change.Path)); reason != "" {
+			if reason := game.PathTrouble(names.Clean(change.Path)); reason != "" {
 				awkward = append(awkward, fmt.Sprintf("%q is packed, but is better renamed: %s.", change.Path, reason))
 			}
 		}

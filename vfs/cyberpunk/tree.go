@@ -9,6 +9,7 @@ import (
 	"xfmount/archive"
 	"xfmount/internal/index"
 	"xfmount/internal/parallel"
+	"xfmount/internal/pathhash"
 	"xfmount/names"
 	"xfmount/vfs"
 )
@@ -65,7 +66,7 @@ func folderIn(tier *tier, dir string) (index.Folder, bool) {
 	if dir == names.UnnamedFolder {
 		return index.Unnamed, true
 	}
-	return tier.table.FindFolder(names.HashIn(0, dir))
+	return tier.table.FindFolder(pathhash.Of(dir))
 }
 
 func (t *tree) lookupFolder(dir string) (vfs.Entry, bool) {
@@ -92,7 +93,7 @@ func (t *tree) lookup(name string) (vfs.Entry, resource, bool) {
 	}
 	hash, byHash := names.ParseUnnamed(name)
 	if !byHash {
-		hash = names.HashIn(0, name)
+		hash = pathhash.Of(name)
 	}
 	found, ok := t.find(hash)
 	if !ok {
@@ -126,7 +127,7 @@ func (t *tree) listed() []*tier {
 
 // winners calls found with each listed file of a folder, until it returns false.
 func (t *tree) winners(dir string, found func(hit) bool) {
-	folderHash := names.HashIn(0, dir)
+	folderHash := pathhash.Of(dir)
 	for i, tier := range t.listed() {
 		folder, ok := folderIn(tier, dir)
 		if !ok {
@@ -146,7 +147,7 @@ func (h hit) shadowedBy(above []*tier, folderHash uint64) bool {
 	hash := h.tier.table.File(h.number).Hash
 	_, shadowed := findIn(above, hash)
 	if _, name := h.tier.table.Name(h.number); !shadowed && len(name) > 0 {
-		if ofPath := names.HashIn(folderHash, string(name)); ofPath != hash {
+		if ofPath := pathhash.In(folderHash, string(name)); ofPath != hash {
 			_, shadowed = findIn(above, ofPath)
 		}
 	}

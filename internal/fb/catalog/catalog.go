@@ -18,7 +18,7 @@ import (
 
 	"xfmount/internal/fb/stack"
 	"xfmount/internal/index"
-	"xfmount/names"
+	"xfmount/internal/pathhash"
 )
 
 // version is part of a saved table's key. Raise it when paths, winners or the note change.
@@ -157,7 +157,7 @@ func hashOf(path string) uint64 {
 	if path == "." {
 		return 0
 	}
-	return names.HashIn(0, path)
+	return pathhash.Of(path)
 }
 
 // Lookup finds a file or a folder in any letter case.
