@@ -77,6 +77,16 @@ type Embedded struct {
 // New makes a file around a root object.
 func New(root *Value) *File { return &File{Version: currentVersion, root: root} }
 
+// HasMagic reports whether content starts as a resource does.
+func HasMagic(content io.ReaderAt) (bool, error) {
+	head := make([]byte, len(Magic))
+	n, err := content.ReadAt(head, 0)
+	if n == len(head) || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return string(head[:n]) == Magic, err
+}
+
 // Open reads a resource's tables and objects. Buffers are read when they are asked for.
 func Open(content io.ReaderAt, size int64) (*File, error) {
 	header, err := readAt(content, 0, min(size, headerSize))

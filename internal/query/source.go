@@ -5,7 +5,6 @@ package query
 import (
 	"context"
 	"errors"
-	"io"
 
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
@@ -105,11 +104,7 @@ func (s Source) open(path string) (*cr2w.File, error) {
 
 // OpenCR2W returns content as a CR2W file, or nil if it is in another format.
 func OpenCR2W(content vfs.Content) (*cr2w.File, error) {
-	head := make([]byte, len(cr2w.Magic))
-	if content.Size() < int64(len(head)) {
-		return nil, nil
-	}
-	if _, err := content.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) || string(head) != cr2w.Magic {
+	if found, err := cr2w.HasMagic(content); !found {
 		return nil, err
 	}
 	return cr2w.Open(content, content.Size())

@@ -1,7 +1,6 @@
 package cyberpunk
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"io/fs"
 	"os"
@@ -70,9 +69,8 @@ func (f looseFile) isText() bool {
 	if extension := strings.ToLower(path.Ext(f.name)); extension != ".json" && extension != ".csv" {
 		return false
 	}
-	head := make([]byte, len(cr2w.Magic))
-	n, _ := f.file.ReadAt(head, 0)
-	return !bytes.Equal(head[:n], []byte(cr2w.Magic))
+	isResource, _ := cr2w.HasMagic(f.file)
+	return !isResource
 }
 
 func (l loose) paths() (paths []string, _ error) {

@@ -62,9 +62,8 @@ func isCR2W(r vfs.Resource) bool {
 	if format != filetype.UnknownFormat || r.Content == nil {
 		return format == filetype.CR2W
 	}
-	head := make([]byte, len(cr2w.Magic))
-	_, _ = r.ReadAt(head, 0) // what cannot be read has no JSON
-	return string(head) == cr2w.Magic
+	found, _ := cr2w.HasMagic(r) // what cannot be read has no JSON
+	return found
 }
 
 // converterFor returns a converter that sees other resources through the tree, edits included.
