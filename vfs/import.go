@@ -220,7 +220,7 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 		return err
 	}
 	if !e.changesNothing() {
-		slog.Info("imported into "+path.Base(h.path), "file", w.node.Path())
+		slog.Info("imported into "+path.Base(h.path), "file", w.node.Path(), "topic", importing.topic)
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package vfs
 import "context"
 
 // LayersFolder holds a folder for each Layer, which shows that layer alone.
-const LayersFolder = ".xfmount/archives"
+const LayersFolder = OwnFolder + "/archives"
 
 // Layered is a Backend made of layers, of which the first that has a resource supplies it.
 type Layered interface {

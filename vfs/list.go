@@ -98,7 +98,7 @@ func appendUnshadowed(attrs, derived []Attr) []Attr {
 
 // realChildren returns what is in a folder and not derived.
 func (f *FS) realChildren(dir place) ([]place, error) {
-	if dir.path == reportFolder {
+	if dir.path == OwnFolder {
 		return reportPlaces(), nil
 	}
 	var entries []Entry
@@ -110,7 +110,7 @@ func (f *FS) realChildren(dir place) ([]place, error) {
 	}
 	places := make([]place, 0, len(entries)+1)
 	if dir.path == "." {
-		places = append(places, reportPlace(reportFolder, folder))
+		places = append(places, reportPlace(OwnFolder, folder))
 	}
 
 	f.mu.RLock()
@@ -119,7 +119,7 @@ func (f *FS) realChildren(dir place) ([]place, error) {
 		if len(edited) > 0 {
 			delete(edited, overlay.Key(entry.Path))
 		}
-		if p := f.merge(entry, true); p.kind != nothing && p.path != reportFolder && fs.ValidPath(p.path) {
+		if p := f.merge(entry, true); p.kind != nothing && p.path != OwnFolder && fs.ValidPath(p.path) {
 			places = append(places, p)
 		}
 	}

@@ -9,10 +9,12 @@ import (
 	"xfmount/internal/overlay"
 )
 
+// OwnFolder is where the tree shows its status, its errors and its layers. It is no part of the sources.
+const OwnFolder = ".xfmount"
+
 const (
-	reportFolder = ".xfmount"
-	statusFile   = reportFolder + "/status.json"
-	errorsFile   = reportFolder + "/errors.txt"
+	statusFile = OwnFolder + "/status.json"
+	errorsFile = OwnFolder + "/errors.txt"
 
 	// statusPadding keeps the size of status.json steady while its counts grow,
 	// for programs that take a file's size before they read it.
@@ -22,7 +24,7 @@ const (
 // isReserved reports whether a name belongs to the tree itself, and cannot be written.
 func isReserved(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
-	return strings.EqualFold(first, reportFolder)
+	return strings.EqualFold(first, OwnFolder)
 }
 
 func findReport(name string) (place, bool) {
@@ -30,7 +32,7 @@ func findReport(name string) (place, bool) {
 		return place{}, false
 	}
 	switch key := overlay.Key(name); key {
-	case reportFolder:
+	case OwnFolder:
 		return reportPlace(key, folder), true
 	case statusFile, errorsFile:
 		return reportPlace(key, statusReport), true

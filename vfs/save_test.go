@@ -151,7 +151,7 @@ func TestFailedImport(t *testing.T) {
 	f.wantPacked("base/a.toy", with("pixels", "blue", "shape", "ball"))
 	same(t, len(report.Failed), 3)
 	f.wantKept(report.Failed, "base/a.png", "JPEG")
-	f.wantTrouble("base/a.png was not imported (malformed)")
+	f.wantTrouble("base/a.png cannot be imported (malformed)")
 	f.wantTrouble("there is no lone.toy")
 
 	f.reopen()

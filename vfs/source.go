@@ -29,10 +29,7 @@ func (s *sourceFile) Size() int64 { return s.version.size }
 
 func (s *sourceFile) Memory() int64 {
 	content, _ := s.opened()
-	if lazy, ok := content.(interface{ Memory() int64 }); ok {
-		return lazy.Memory()
-	}
-	return s.version.size
+	return cache.Memory(content)
 }
 
 func (s *sourceFile) ReadAt(p []byte, off int64) (int, error) {

@@ -16,10 +16,12 @@ import (
 	"xfmount/internal/printable"
 )
 
-// What was being done to a file when it failed.
-const (
-	reading   = "cannot be read"
-	importing = "was not imported"
+// task is what is being done with a file: its topic in the log, and how to say that it failed.
+type task struct{ topic, failed string }
+
+var (
+	reading   = task{"read", "cannot be read"}
+	importing = task{"import", "cannot be imported"}
 )
 
 // These bound errors.txt for a source that is damaged throughout.
@@ -41,7 +43,7 @@ type troubleLog struct {
 
 type trouble struct {
 	path     string
-	doing    string
+	doing    task
 	err      error
 	version  uint64 // of the sibling that failed; 0 if trying again might work
 	warnings []string
@@ -59,7 +61,7 @@ func (t *troubleLog) entry(name string) *trouble {
 	return t.files[key]
 }
 
-func (t *troubleLog) fail(name string, version uint64, doing string, err error) {
+func (t *troubleLog) fail(name string, version uint64, doing task, err error) {
 	if errors.Is(err, errChanged) {
 		return
 	}
@@ -70,7 +72,7 @@ func (t *troubleLog) fail(name string, version uint64, doing string, err error) 
 		return
 	}
 	if e.err == nil || e.err.Error() != err.Error() {
-		slog.Error(name+" "+doing, "cause", err)
+		slog.Error(doing.failed, "file", name, "cause", err, "topic", doing.topic)
 	}
 	if e.doing, e.err, e.version = doing, err, version; fault.KindOf(err) == fault.IO {
 		e.version = 0
@@ -133,9 +135,9 @@ func (t *troubleLog) text(ofSources []error) []byte {
 	for _, key := range slices.Sorted(maps.Keys(t.files)) {
 		e := t.files[key]
 		if kind, typed := errors.AsType[fault.Kind](e.err); typed {
-			line("%s %s (%s): %v", e.path, e.doing, kind, e.err)
+			line("%s %s (%s): %v", e.path, e.doing.failed, kind, e.err)
 		} else if e.err != nil {
-			line("%s %s: %v", e.path, e.doing, e.err)
+			line("%s %s: %v", e.path, e.doing.failed, e.err)
 		}
 		for _, warning := range e.warnings {
 			line("%s: %s", e.path, warning)

@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +34,8 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
   xfmount convert lamp.glb --original old/lamp.mesh -o lamp.mesh`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			a.console.EditLines(withoutScratchTree)
+			a.hideImports()
+			a.console.NameFilesFrom(looseFolder)
 			s, err := a.open(r)
 			if err != nil {
 				return err
@@ -56,11 +56,6 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
 	r.level.register(cmd.Flags())
 	r.sourceFlags.register(cmd.Flags())
 	return cmd
-}
-
-// withoutScratchTree keeps out of the log what the result says too, and the folder that no user knows.
-func withoutScratchTree(line string) string {
-	return strings.Replace(withoutImports(line), ": "+looseFolder+"/", ": ", 1)
 }
 
 // convert returns the name of the file that it wrote.

@@ -34,7 +34,7 @@ only if its resource is in source/archive and is older than it.`,
 			if err != nil {
 				return err
 			}
-			a.console.EditLines(withoutImports)
+			a.hideImports()
 			s, err := a.open(r)
 			if err != nil {
 				return err

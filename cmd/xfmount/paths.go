@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"xfmount/internal/glob"
 	"xfmount/internal/query"
 	"xfmount/vfs"
 )
@@ -32,18 +31,14 @@ func (s *session) find(typed string) (vfs.Attr, error) {
 	return a, fmt.Errorf("the sources have no %s, though they have %s; `xfmount ls` shows what is in it", name, known)
 }
 
-// patterns are globs for paths. One without a slash is for a file's name, and one for a folder takes all in it.
-type patterns []string
+// patterns are the globs of --match.
+type patterns []glob.Pattern
 
-func parsePatterns(typed []string) (patterns, error) {
-	var all patterns
+func parsePatterns(typed []string) (all patterns, _ error) {
 	for _, text := range typed {
-		pattern := strings.ToLower(treePath(text))
-		if !doublestar.ValidatePattern(pattern) {
-			return nil, usageErrorf("%q is not a valid pattern", text)
-		}
-		if !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
+		pattern, err := glob.Parse(text)
+		if err != nil {
+			return nil, &exitError{exitUsage, err}
 		}
 		all = append(all, pattern)
 	}
@@ -52,10 +47,7 @@ func parsePatterns(typed []string) (patterns, error) {
 
 // match reports whether any pattern matches a path. No patterns match everything.
 func (p patterns) match(name string) bool {
-	name = strings.ToLower(name)
-	return len(p) == 0 || slices.ContainsFunc(p, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
-	})
+	return len(p) == 0 || slices.ContainsFunc(p, func(pattern glob.Pattern) bool { return pattern.Match(name) })
 }
 
 // choose returns the listed files that match, or whose resource does. Finding none is an error.
@@ -67,8 +59,8 @@ func (s *session) choose(ctx context.Context, globs []string) (files []vfs.Attr,
 	matched := make([]bool, len(wanted))
 	err = query.Walk(ctx, s.FS, ".", func(f vfs.Attr) error {
 		chosen := len(wanted) == 0
-		for i := range wanted {
-			if one := wanted[i : i+1]; one.match(f.Path) || f.Origin != "" && one.match(f.Origin) {
+		for i, pattern := range wanted {
+			if pattern.Match(f.Path) || f.Origin != "" && pattern.Match(f.Origin) {
 				matched[i], chosen = true, true
 			}
 		}

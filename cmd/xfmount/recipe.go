@@ -118,7 +118,7 @@ func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h 
 		if r, err = followRecipe(h, args[0], r); err != nil {
 			return err
 		}
-		a.console.EditLines(withoutImports)
+		a.hideImports()
 		return run(cmd.Context(), h, r)
 	}
 	cmd.Flags().StringVar(&r.overlay, "overlay", "", "the `DIR` where the edits wait (default: as in the last mount)")

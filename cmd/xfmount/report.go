@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 
 	"xfmount/vfs"
 )
@@ -63,13 +62,8 @@ func summary(r vfs.Report) string {
 	return fmt.Sprintf("%s written, %d removed", count(len(r.Written), "resource"), len(r.Removed))
 }
 
-// withoutImports drops the log's lines on imports, for commands whose result lists each of them.
-func withoutImports(line string) string {
-	if strings.Contains(line, " was not imported: ") || strings.Contains(line, ": imported into ") {
-		return ""
-	}
-	return line
-}
+// hideImports keeps imports out of the log, for a command whose result tells of each.
+func (a *app) hideImports() { a.console.Hide("import") }
 
 // logPack tells of a pack in the middle of a mount.
 func logPack(r vfs.Report) {

@@ -12,7 +12,6 @@ import (
 
 	"xfmount/internal/diskfile"
 	"xfmount/internal/home"
-	"xfmount/internal/query"
 	"xfmount/vfs"
 	"xfmount/vfs/cyberpunk"
 )
@@ -48,7 +47,7 @@ func (a *app) targetStatus(ctx context.Context, h home.Home, r request) (status 
 	for _, m := range registry(h).All() {
 		if m.Target != "" && diskfile.Resolve(m.Target) == diskfile.Resolve(r.out) {
 			status.MountedAt = m.Point
-			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), query.OwnFolder, "status.json"))
+			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), vfs.OwnFolder, "status.json"))
 			if err != nil {
 				return status, err
 			}

@@ -121,9 +121,12 @@ func (c *Cache) shrink() {
 	}
 }
 
-func weigh(content Content) int64 {
+func weigh(content Content) int64 { return itemOverhead + Memory(content) }
+
+// Memory returns how many bytes content holds at the moment.
+func Memory(content Content) int64 {
 	if lazy, ok := content.(interface{ Memory() int64 }); ok {
-		return itemOverhead + lazy.Memory()
+		return lazy.Memory()
 	}
-	return itemOverhead + content.Size()
+	return content.Size()
 }

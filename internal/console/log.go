@@ -18,9 +18,10 @@ type Console struct {
 	terminal bool
 	level    slog.Level
 
-	mu   sync.Mutex
-	out  io.Writer
-	edit func(line string) string
+	mu     sync.Mutex
+	out    io.Writer
+	hidden string // a topic
+	folder string // left out of file names
 }
 
 // New returns a console that shows messages from a level up. It draws bars only on a terminal.
@@ -31,11 +32,18 @@ func New(out io.Writer, level slog.Level) *Console {
 // Logger returns a logger that writes one plain line per message.
 func (c *Console) Logger() *slog.Logger { return slog.New(handler{console: c}) }
 
-// EditLines passes each later message through edit, which returns "" to drop it.
-func (c *Console) EditLines(edit func(line string) string) {
+// Hide drops the later messages whose attribute "topic" has this value.
+func (c *Console) Hide(topic string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.edit = edit
+	c.hidden = topic
+}
+
+// NameFilesFrom makes later messages name the files in a folder without it.
+func (c *Console) NameFilesFrom(folder string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.folder = folder + "/"
 }
 
 type handler struct {
@@ -53,11 +61,16 @@ func (h handler) WithGroup(string) slog.Handler { return h }
 
 // Handle writes "warning: FILE: message: CAUSE (key value, ...)".
 func (h handler) Handle(_ context.Context, r slog.Record) error {
-	text, details := r.Message, []string{}
+	c := h.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	text, details, hidden := r.Message, []string{}, false
 	add := func(a slog.Attr) bool {
 		switch a.Key {
+		case "topic":
+			hidden = a.Value.String() == c.hidden
 		case "file":
-			text = a.Value.String() + ": " + text
+			text = strings.TrimPrefix(a.Value.String(), c.folder) + ": " + text
 		case "cause", "error", "err":
 			text += ": " + a.Value.String()
 		default:
@@ -68,7 +81,9 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 	for _, a := range h.attrs {
 		add(a)
 	}
-	r.Attrs(add)
+	if r.Attrs(add); hidden {
+		return nil
+	}
 	if len(details) > 0 {
 		text += " (" + strings.Join(details, ", ") + ")"
 	}
@@ -78,13 +93,6 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 	case r.Level >= slog.LevelWarn:
 		text = "warning: " + text
 	}
-	h.console.mu.Lock()
-	defer h.console.mu.Unlock()
-	if edit := h.console.edit; edit != nil {
-		if text = edit(text); text == "" {
-			return nil
-		}
-	}
-	_, err := fmt.Fprintln(h.console.out, printable.Line(text))
+	_, err := fmt.Fprintln(c.out, printable.Line(text))
 	return err
 }

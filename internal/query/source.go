@@ -14,9 +14,6 @@ import (
 	"xfmount/vfs"
 )
 
-// OwnFolder is the tree's folder for its reports, which is no part of the sources.
-const OwnFolder = ".xfmount"
-
 // batchSize is how many resources are read between two rounds of results.
 const batchSize = 2048
 
@@ -39,7 +36,7 @@ func Walk(ctx context.Context, tree *vfs.FS, dir string, visit func(vfs.Attr) er
 			return errors.Join(err, ctx.Err())
 		case !a.IsDir:
 			err = visit(a)
-		case a.Path != OwnFolder:
+		case a.Path != vfs.OwnFolder:
 			err = Walk(ctx, tree, a.Path, visit)
 		}
 	}

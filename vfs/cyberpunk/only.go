@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
+	"xfmount/internal/glob"
 	"xfmount/internal/parallel"
 	"xfmount/names"
 	"xfmount/vfs"
@@ -27,7 +25,7 @@ func (s *state) selectOnly(patterns []string, written []uint64) (sel *selection,
 	sel = &selection{paths: map[string]bool{".": true}, folders: map[string][]vfs.Entry{}}
 	wanted := slices.Clone(written)
 	for _, pattern := range patterns {
-		matches := s.match(strings.TrimPrefix(names.Clean(pattern), "./"))
+		matches := s.match(pattern)
 		if len(matches) == 0 && err == nil {
 			err = fmt.Errorf(`--only %q matches no resource: give a path, a folder, or a pattern such as "base/**/*.mesh"`, pattern)
 		}
@@ -59,35 +57,36 @@ func (sel *selection) add(entry vfs.Entry, t *tree) {
 	}
 }
 
-// match finds a file, all that is in a folder, or what fits a pattern. One with no slash fits at any depth.
-func (t *tree) match(pattern string) (hashes []uint64) {
-	entry, r, ok := t.lookup(fold(pattern))
-	switch {
+// match finds a file, all that is in a folder, or what fits a pattern.
+func (t *tree) match(typed string) (hashes []uint64) {
+	name := fold(path.Clean(names.Clean(typed)))
+	switch entry, r, ok := t.lookup(name); {
 	case ok && !entry.IsDir:
 		return []uint64{r.Hash}
 	case ok:
-		return t.glob(fold(pattern), "**")
-	case !strings.Contains(pattern, "/"):
-		pattern = "**/" + pattern
+		return t.collect(name, func(string) bool { return true })
 	}
-	dir, _ := doublestar.SplitPattern(pattern)
-	return t.glob(fold(dir), pattern)
+	if pattern, err := glob.Parse(typed); err == nil {
+		hashes = t.collect(fold(pattern.Folder()), pattern.Match)
+	}
+	return hashes
 }
 
-func (t *tree) glob(dir, pattern string) (hashes []uint64) {
+// collect returns the wanted files in and below a folder.
+func (t *tree) collect(dir string, wanted func(path string) bool) (hashes []uint64) {
 	t.winners(dir, func(h hit) bool {
-		if ok, _ := doublestar.Match(pattern, h.shownPath()); ok {
+		if wanted(h.shownPath()) {
 			hashes = append(hashes, h.resource().Hash)
 		}
 		return true
 	})
 	for _, name := range t.subfolders(dir) {
-		hashes = append(hashes, t.glob(path.Join(dir, name), pattern)...)
+		hashes = append(hashes, t.collect(path.Join(dir, name), wanted)...)
 	}
 	return hashes
 }
 
-// referencesOf returns the hashes of what a resource refers to, in its packages and nested files too.
+// referencesOf returns the hashes of what a resource refers to.
 func referencesOf(r resource) (hashes []uint64, err error) {
 	defer fault.Recover(&err)
 	content, err := r.open()
@@ -98,34 +97,9 @@ func referencesOf(r resource) (hashes []uint64, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var pending []*cr2w.Value
-	enter := func(f *cr2w.File) {
-		pending = append(pending, f.Root())
-		for _, embedded := range f.Embedded {
-			pending = append(pending, embedded.Root)
-		}
+	references, err := file.References()
+	for _, reference := range references {
+		hashes = append(hashes, reference.Hash)
 	}
-	enter(file)
-	seen := map[*cr2w.Value]bool{}
-	for len(pending) > 0 {
-		v := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		switch kind := v.Kind(); {
-		case kind == cr2w.KindRef || kind == cr2w.KindPath:
-			hashes = append(hashes, v.Hash())
-		case kind == cr2w.KindHandle && !seen[v.Target()]:
-			seen[v.Target()], pending = true, append(pending, v.Target())
-		case kind == cr2w.KindBuffer:
-			pending = append(pending, v.Data())
-		case kind == cr2w.KindFile && v.File() != nil:
-			enter(v.File())
-		case kind.HasParts():
-			var parts cr2w.Cursor
-			parts.Reset(v)
-			for part := parts.Next(new(cr2w.Value)); part != nil; part = parts.Next(new(cr2w.Value)) {
-				pending = append(pending, part)
-			}
-		}
-	}
-	return hashes, file.Err()
+	return hashes, err
 }

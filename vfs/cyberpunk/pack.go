@@ -108,16 +108,16 @@ func (b *Backend) pack(ctx context.Context, p *packing, changes []vfs.Change, pr
 	return nil
 }
 
-// explain adds to the cause of a failed pack what the user can do.
+// explain adds to the cause of a failed pack what became of the archive, or what the user can do.
 func explain(path string, err error) error {
-	cure := "the archive is as it was, and the edits are kept: put that right and run"
+	cure := "the archive is as it was"
 	switch {
 	case errors.Is(err, target.ErrChanged):
-		cure = "the edits are kept: to apply them to the archive as it is now, unmount and run"
+		cure = "unmount, and the next pack applies the edits to the archive as it is now"
 	case errors.Is(err, target.ErrLocked):
-		cure = "the edits are kept: close the game or whatever else holds the archive open, and run"
+		cure = "close the game or whatever else holds the archive open"
 	}
-	return fmt.Errorf("cannot pack %s: %w; %s: xfmount commit \"%s\"", path, err, cure, path)
+	return fmt.Errorf("cannot pack %s: %w; %s", path, err, cure)
 }
 
 // readTarget insists on the whole index, so that a failure to read can never lose entries.

@@ -189,7 +189,7 @@ func TestTargetHasOneWriterAndIsNotOverwrittenBlindly(t *testing.T) {
 	}
 	writeArchive(t, mod, files{"update.wem": ""})
 	_, err := b.Pack(t.Context(), []vfs.Change{put("b.wem", "")}, nil)
-	wantError(t, err, "another program has changed it", "xfmount commit")
+	wantError(t, err, "another program has changed it", "the next pack")
 	check(t, b.Close())
 	b = open(t, options, mod)
 	pack(t, b, put("b.wem", ""))
@@ -203,7 +203,7 @@ func TestSourceThatVanishesDuringAPackCostsNothing(t *testing.T) {
 	check(t, err)
 	check(t, os.Truncate(lower, 0))
 	_, err = b.Pack(t.Context(), []vfs.Change{{Path: "copy.wem", Content: content}}, nil)
-	if wantError(t, err, "copy.wem", lower, "edits are kept"); readFile(t, mod) != before {
+	if wantError(t, err, "copy.wem", lower, "is as it was"); readFile(t, mod) != before {
 		t.Error("the target changed")
 	}
 	wantAlone(t, mod)

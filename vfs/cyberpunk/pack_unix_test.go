@@ -38,7 +38,7 @@ func packAfterFault(t *testing.T, cause string, fault func(mod string) (cure fun
 	cure := fault(mod)
 	_, err := b.Pack(t.Context(), []vfs.Change{change}, nil)
 	cure()
-	if wantError(t, err, mod, cause, "edits are kept"); readFile(t, mod) != before {
+	if wantError(t, err, mod, cause, "is as it was"); readFile(t, mod) != before {
 		t.Error("the target changed")
 	}
 	wantAlone(t, mod)
