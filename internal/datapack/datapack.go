@@ -15,6 +15,8 @@ import (
 	"path"
 	"path/filepath"
 	"time"
+
+	"xfmount/internal/diskfile"
 )
 
 // Host is where the files are published.
@@ -109,26 +111,26 @@ type Progress func(name string, done, total int64)
 func (p Pack) Fetch(ctx context.Context, host, dir string, progress Progress) error {
 	for _, f := range p.Files {
 		place := p.place(dir, f)
-		if data, err := os.ReadFile(place); err == nil && BlobID(data) == f.BlobID {
+		if data, err := os.ReadFile(place); err == nil && blobID(data) == f.BlobID {
 			continue
 		}
 		url := fmt.Sprintf("%s/%s/%s/%s", host, p.Repository, p.Commit, f.Path)
 		data, err := download(ctx, url, progress)
-		if err == nil && BlobID(data) != f.BlobID {
+		if err == nil && blobID(data) != f.BlobID {
 			err = errors.New("what arrived is not the expected file, and was not kept")
 		}
 		if err != nil {
 			return fmt.Errorf("cannot fetch %s: %w; try again, or get the file another way and give it with --%s", url, err, p.Kind)
 		}
-		if err := store(place, data); err != nil {
+		if err := diskfile.WriteFile(place, data); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// BlobID returns the digest by which Git knows a file's content.
-func BlobID(data []byte) string {
+// blobID returns the digest by which Git knows a file's content.
+func blobID(data []byte) string {
 	digest := sha1.New()
 	fmt.Fprintf(digest, "blob %d\x00", len(data))
 	digest.Write(data)
@@ -166,21 +168,4 @@ func download(ctx context.Context, url string, progress Progress) ([]byte, error
 		}
 	}
 	return nil, fmt.Errorf("the file is larger than the limit of %d bytes", maxFileSize)
-}
-
-// store never leaves part of a file under its name.
-func store(place string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(place), 0o755); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(place), "*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), place)
 }

@@ -78,7 +78,7 @@ func TestPinnedNameListIsFetchedAndFound(t *testing.T) {
 		t.Errorf("found %+v", got)
 	}
 	for _, f := range Packs()[1].Files[1:] {
-		if name := f.Path[strings.LastIndex(f.Path, "/"):]; BlobID(corpus.ReadFile(t, "data/nativedb"+name)) != f.BlobID {
+		if name := f.Path[strings.LastIndex(f.Path, "/"):]; blobID(corpus.ReadFile(t, "data/nativedb"+name)) != f.BlobID {
 			t.Errorf("%s has another digest", name)
 		}
 	}

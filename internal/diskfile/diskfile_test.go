@@ -3,6 +3,7 @@ package diskfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -106,6 +107,40 @@ func TestResolve(t *testing.T) {
 	for path, want := range cases {
 		if got := Resolve(path); got != filepath.Join(dir, want) {
 			t.Errorf("Resolve(%q) = %q, want %q in %s", path, got, want, dir)
+		}
+	}
+}
+
+func TestWriteFileLeavesOnlyTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "a")
+	check(t, errors.Join(WriteFile(path, []byte("first")), WriteFile(path, []byte("2nd"))))
+	data, _ := os.ReadFile(path)
+	if files, _ := os.ReadDir(filepath.Dir(path)); string(data) != "2nd" || len(files) != 1 {
+		t.Errorf("it holds %q, and its folder %v", data, files)
+	}
+}
+
+func BenchmarkReadAt(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "a")
+	if err := os.WriteFile(path, make([]byte, 128<<10), 0o644); err != nil {
+		b.Fatal(err)
+	}
+	plain, err := os.Open(path)
+	checked, checkedErr := Open(path)
+	if err := errors.Join(err, checkedErr); err != nil {
+		b.Fatal(err)
+	}
+	defer plain.Close()
+	defer checked.Release()
+	for _, size := range []int{256, 128 << 10} {
+		for _, file := range []io.ReaderAt{plain, checked} {
+			b.Run(fmt.Sprintf("%d/%T", size, file), func(b *testing.B) {
+				for buffer := make([]byte, size); b.Loop(); {
+					if _, err := file.ReadAt(buffer, 0); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
 		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package diskfile reads files that other programs may replace at any moment.
+// Package diskfile reads files that other programs may replace at any moment,
+// writes files whole or not at all, and tells where paths lead.
 //
 // A File holds a handle only while it is being read, so thousands fit within the
 // limit on open files and a mod manager is never locked out. It yields the bytes

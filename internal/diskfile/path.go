@@ -3,8 +3,10 @@ package diskfile
 import (
 	"encoding/binary"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Resolve returns where a path leads: absolute, and with every link followed.
@@ -39,6 +41,31 @@ func trimSeparators(path string) string {
 		path = path[:len(path)-1]
 	}
 	return path
+}
+
+// Ancestors yields a path and each folder above it.
+func Ancestors(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		dir := path
+		for yield(dir) && filepath.Dir(dir) != dir {
+			dir = filepath.Dir(dir)
+		}
+	}
+}
+
+// Within reports whether a path is, or lies inside, one of some files or folders.
+// It compares identities, since hard links, bind mounts and letter case give one file several paths.
+func Within(path string, places ...string) bool {
+	var above []fs.FileInfo
+	for dir := range Ancestors(path) {
+		if info, err := os.Stat(dir); err == nil {
+			above = append(above, info)
+		}
+	}
+	return slices.ContainsFunc(places, func(place string) bool {
+		info, err := os.Stat(place)
+		return err == nil && slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(info, dir) })
+	})
 }
 
 // AppendStamp appends bytes that change whenever the file does, even if its size and time are kept.

@@ -14,7 +14,7 @@ type ChunkMeta struct{ Node }
 
 // ParseChunkMeta reads Manifest.ChunkMeta.
 func ParseChunkMeta(data []byte) (*ChunkMeta, error) {
-	list, _, err := ParseNode(data)
+	list, _, err := parseNode(data)
 	if err == nil && list.Type != List {
 		err = fault.Malformedf("it is not a list")
 	}

@@ -99,8 +99,8 @@ func (n *Node) Int() (value int64, ok bool) {
 	return 0, false
 }
 
-// ParseNode reads the DbObject at the start of data, which it keeps referring to.
-func ParseNode(data []byte) (node Node, rest []byte, err error) {
+// parseNode reads the DbObject at the start of data, which it keeps referring to.
+func parseNode(data []byte) (node Node, rest []byte, err error) {
 	var parser nodeParser
 	return parser.parse(data, 0)
 }

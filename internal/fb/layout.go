@@ -26,7 +26,7 @@ func ParseLayout(file []byte) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, trailer, err := ParseNode(body)
+	root, trailer, err := parseNode(body)
 	if err == nil && root.Type != Object {
 		err = fault.Malformedf("it does not start with an object")
 	}

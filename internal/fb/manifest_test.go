@@ -100,7 +100,7 @@ func TestDbObjectKeepsEveryType(t *testing.T) {
 	data := unhex(`82 50  06 00 01  0b 6100 0000803f  0c 6100 000000000000f03f  13 6200 02 abcd
 		10 6300 000102030405060708090a0b0c0d0e0f10111213  01 6400 12 87 02 7800 88 ffffffff 89 0100000000000000  00`)
 	data[1] = byte(len(data) - 2)
-	node, rest, err := ParseNode(data)
+	node, rest, err := parseNode(data)
 	if err != nil || len(rest) > 0 || !bytes.Equal(node.Append(nil), data) {
 		t.Fatalf("wrote %x: %v", node.Append(nil), err)
 	}
@@ -115,7 +115,7 @@ func TestDeepDbObjectIsRefused(t *testing.T) {
 	for range maxDepth + 1 {
 		node = Node{Type: List, Children: []Node{node}}
 	}
-	if _, _, err := ParseNode(node.Append(nil)); !errors.Is(err, fault.OverLimit) {
+	if _, _, err := parseNode(node.Append(nil)); !errors.Is(err, fault.OverLimit) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -141,9 +141,9 @@ func FuzzDbObject(f *testing.F) {
 		if layout, err := ParseLayout(append(newEnvelope(), data...)); err == nil {
 			layout.Folders()
 		}
-		if node, _, err := ParseNode(data); err == nil {
+		if node, _, err := parseNode(data); err == nil {
 			written := node.Append(nil)
-			if again, _, err := ParseNode(written); err != nil || !bytes.Equal(again.Append(nil), written) {
+			if again, _, err := parseNode(written); err != nil || !bytes.Equal(again.Append(nil), written) {
 				t.Fatalf("%x does not read back: %v", written, err)
 			}
 		}

@@ -3,8 +3,6 @@ package game
 import (
 	"errors"
 	"fmt"
-	"iter"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -50,7 +48,7 @@ func InOwnFolder(path string) bool {
 }
 
 func inFrostbiteData(path string) bool {
-	for dir := range ancestors(path) {
+	for dir := range diskfile.Ancestors(path) {
 		if name := filepath.Base(dir); strings.EqualFold(name, "Data") || strings.EqualFold(name, "Patch") {
 			if newView(dir).file("", "layout.toc") != "" {
 				return true
@@ -70,40 +68,16 @@ func belongsTo(path, root string) bool {
 			own = append(own, it.path)
 		}
 	}
-	var places []os.FileInfo
-	for place := range ancestors(path) {
-		if info, err := os.Stat(place); err == nil {
-			places = append(places, info)
-		}
-	}
-	for _, file := range own {
-		info, err := os.Stat(file)
-		for _, place := range places {
-			if err == nil && os.SameFile(info, place) {
-				return true
-			}
-		}
-	}
-	return false
+	return diskfile.Within(path, own...)
 }
 
 // RootOf returns the game folder among whose archives or mods an absolute path lies, or "".
 func RootOf(path string) string {
-	for dir := range ancestors(path) {
+	for dir := range diskfile.Ancestors(path) {
 		name := strings.ToLower(filepath.Base(dir))
 		if (name == "archive" || name == "mods" || name == "red4ext") && IsRoot(filepath.Dir(dir)) {
 			return filepath.Dir(dir)
 		}
 	}
 	return ""
-}
-
-// ancestors yields a path and each folder above it.
-func ancestors(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		dir := path
-		for yield(dir) && filepath.Dir(dir) != dir {
-			dir = filepath.Dir(dir)
-		}
-	}
 }

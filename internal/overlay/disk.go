@@ -9,6 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+
+	"xfmount/internal/diskfile"
 )
 
 // Step is nil outside tests. It is called before each change on disk, to stop the process
@@ -85,8 +87,8 @@ func (s *Store) Sync(n *Node) error {
 		}
 	}
 	if len(files) > 0 {
-		syncFolder(s.path(versionsDir))
-		syncFolder(s.path(recordsDir))
+		diskfile.SyncFolder(s.path(versionsDir))
+		diskfile.SyncFolder(s.path(recordsDir))
 	}
 	s.syncFoldersAbove(n.DiskPath())
 	return nil
@@ -106,14 +108,6 @@ func syncFile(name string) error {
 func (s *Store) syncFoldersAbove(file string) {
 	for len(file) > len(s.dir) {
 		file = filepath.Dir(file)
-		syncFolder(file)
-	}
-}
-
-// syncFolder makes new names last, on the systems that need and allow it.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		folder.Close()
+		diskfile.SyncFolder(file)
 	}
 }

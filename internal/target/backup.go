@@ -67,7 +67,7 @@ func (b backups) add(path string, info fs.FileInfo) error {
 	if len(list) > 0 {
 		number = list[len(list)-1].Number + 1
 	}
-	temporary, err := writeTemporary(string(b), "", func(file *os.File) error { return copyVersion(file, path, info) })
+	temporary, err := diskfile.WriteTemporary(string(b), "", func(file *os.File) error { return copyVersion(file, path, info) })
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (b backups) add(path string, info fs.FileInfo) error {
 	if err := os.Rename(temporary, filepath.Join(string(b), name)); err != nil {
 		return err
 	}
-	syncFolder(string(b))
+	diskfile.SyncFolder(string(b))
 	for i := 1; i <= len(list)-recentBackups; i++ {
 		_ = os.Remove(list[i].File) // or else the next backup does
 	}

@@ -21,8 +21,8 @@ func (t *Target) deliver(path string) error {
 		return err
 	}
 	digest, name := sha256.New(), filepath.Base(t.Path)
-	removeTemporaries(t.Inbox, name)
-	temporary, err := writeTemporary(t.Inbox, name, func(file *os.File) error { return copyVersion(io.MultiWriter(file, digest), path, info) })
+	diskfile.RemoveTemporaries(t.Inbox, name)
+	temporary, err := diskfile.WriteTemporary(t.Inbox, name, func(file *os.File) error { return copyVersion(io.MultiWriter(file, digest), path, info) })
 	if err != nil {
 		return err
 	}

@@ -3,14 +3,12 @@
 package target
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,9 +16,6 @@ import (
 	"xfmount/internal/diskfile"
 	"xfmount/internal/home"
 )
-
-// temporaryMark is in the name of a file being written. Neither the game nor a mod manager loads such a file.
-const temporaryMark = ".xfmount-"
 
 var (
 	// ErrBusy means that another process is the target's writer.
@@ -66,8 +61,8 @@ func Acquire(path string, h home.Home) (*Target, error) {
 	if t.known, err = statIfExists(t.Path); err != nil {
 		return nil, errors.Join(err, t.Release())
 	}
-	removeTemporaries(filepath.Dir(t.Path), filepath.Base(t.Path))
-	removeTemporaries(string(t.backups), "")
+	diskfile.RemoveTemporaries(filepath.Dir(t.Path), filepath.Base(t.Path))
+	diskfile.RemoveTemporaries(string(t.backups), "")
 	return t, nil
 }
 
@@ -83,16 +78,6 @@ func statIfExists(path string) (fs.FileInfo, error) {
 		return nil, fmt.Errorf("%s is a folder or a device, but edits are packed into a file", path)
 	}
 	return info, err
-}
-
-// removeTemporaries clears away what a killed process has left.
-func removeTemporaries(dir, name string) {
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		if strings.HasPrefix(file.Name(), name+temporaryMark) && strings.HasSuffix(file.Name(), ".tmp") {
-			_ = os.Remove(filepath.Join(dir, file.Name())) // it only wastes space
-		}
-	}
 }
 
 // Check returns ErrChanged if the file is not as Acquire found it or Replace left it.
@@ -131,7 +116,7 @@ func (t *Target) Replace(old *diskfile.File, write func(*os.File) error) (Outcom
 		return Outcome{}, err
 	}
 	dir, name := filepath.Split(t.Path)
-	temporary, err := writeTemporary(dir, name, func(file *os.File) error {
+	temporary, err := diskfile.WriteTemporary(dir, name, func(file *os.File) error {
 		t.step("created")
 		if t.known != nil {
 			_ = file.Chmod(t.known.Mode().Perm() | 0o200) // not every file system has modes
@@ -177,7 +162,7 @@ func (t *Target) install(temporary string, old *diskfile.File) (outcome Outcome,
 		return Outcome{ByInbox: true}, nil
 	}
 	t.step("renamed")
-	syncFolder(filepath.Dir(t.Path))
+	diskfile.SyncFolder(filepath.Dir(t.Path))
 	// Only now, since some file systems change a file's identity with its name. If it is gone again, that is known too.
 	t.known, _ = diskfile.Stat(t.Path)
 	if t.delivered = nil; t.Inbox != "" {
@@ -190,26 +175,6 @@ func (t *Target) step(name string) {
 	if t.Step != nil {
 		t.Step(name)
 	}
-}
-
-// writeTemporary returns the path of a new file in dir that write has filled, and that is safely on the disk.
-func writeTemporary(dir, name string, write func(*os.File) error) (string, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, name+temporaryMark+rand.Text()[:8]+".tmp")
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return "", err
-	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path) // or else the next Acquire does
-		return "", err
-	}
-	return path, nil
 }
 
 // swap outwaits the programs that hold a file for a moment on Windows: a virus scanner, or another xfmount reading it.
@@ -235,12 +200,4 @@ func rename(from, to string, old *diskfile.File) error {
 		}
 	}
 	return old.Closed(func() error { return os.Rename(from, to) })
-}
-
-// syncFolder makes a rename last through a power cut, on the systems that need and allow it.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		folder.Close()
-	}
 }

@@ -57,8 +57,8 @@ type element struct {
 	offset, stride, before int
 }
 
-// Recognises reports whether a MeshSet that starts with head has skate.'s layout.
-func Recognises(head []byte) bool {
+// hasSkateLayout reports whether a MeshSet that starts with head has skate.'s layout.
+func hasSkateLayout(head []byte) bool {
 	return len(head) >= 12 && slices.Contains([]uint32{0xC0, 0xD0}, le.Uint32(head)) &&
 		slices.Contains([]uint32{0xB0, 0xB8, 0xBC}, le.Uint32(head[4:])) && le.Uint32(head[8:]) == sectionSize
 }
@@ -99,7 +99,7 @@ func (r resource) name(field []byte) string {
 
 // Parse reads a MeshSet resource.
 func Parse(data []byte) (*Mesh, error) {
-	if !Recognises(data) {
+	if !hasSkateLayout(data) {
 		return nil, fault.Unsupportedf("this MeshSet does not have the layout of skate., the only one that xfmount reads")
 	}
 	if len(data) < headerSize {

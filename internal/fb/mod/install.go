@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"xfmount/internal/diskfile"
 	"xfmount/internal/fb/stack"
@@ -18,96 +16,6 @@ const (
 	stagingName = ".xfmount-new"
 	retiredName = ".xfmount-old"
 )
-
-// ErrOwnFile is the cause of a refusal by Protect.
-var ErrOwnFile = errors.New("xfmount never writes a game's own folders; give --out a new folder, such as one under Mods")
-
-// Protect refuses a target by which a pack could change a game, whatever links lead there.
-func Protect(sources stack.Sources) error {
-	target := diskfile.Resolve(sources.Target)
-	if info, err := os.Stat(target); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file, but a Frostbite mod is a folder", target)
-	}
-	content := diskfile.Resolve(contentOf(target))
-	if stack.IsGame(target) || isInAGame(target) || isInAGame(content) {
-		return fmt.Errorf("%s: %w", target, ErrOwnFile)
-	}
-	s, err := stack.Open(sources)
-	if err != nil {
-		return err
-	}
-	for _, layer := range []*stack.Layer{s.Data, s.Patch} {
-		if layer != nil && overlaps(layer, target, content) {
-			return fmt.Errorf("%s: %w", target, ErrOwnFile)
-		}
-	}
-	if filepath.Dir(content) != target {
-		return fmt.Errorf("%s is a link, which a pack would replace; give --out the folder that holds the real one", contentOf(target))
-	}
-	return nil
-}
-
-// overlaps reports whether the target is inside a layer, or any of the layer inside what a pack replaces.
-func overlaps(layer *stack.Layer, target, content string) bool {
-	places := slices.Clone(layer.Dirs)
-	for _, file := range layer.Files {
-		if file.IsLink {
-			places = append(places, diskfile.Resolve(file.Path))
-		}
-	}
-	return anyEncloses(places, target) || anyEncloses(places, content) || anyInside(places, content)
-}
-
-func anyEncloses(places []string, path string) bool {
-	for dir := range upFrom(path) {
-		if anyIs(places, dir) {
-			return true
-		}
-	}
-	return false
-}
-
-func anyInside(places []string, folder string) bool {
-	if _, err := os.Stat(folder); err != nil {
-		return false
-	}
-	for _, place := range places {
-		if anyEncloses([]string{folder}, place) {
-			return true
-		}
-	}
-	return false
-}
-
-// anyIs compares identities, since bind mounts and letter case give one folder several paths.
-func anyIs(places []string, path string) bool {
-	info, err := os.Stat(path)
-	for i := 0; err == nil && i < len(places); i++ {
-		if other, err := os.Stat(places[i]); err == nil && os.SameFile(info, other) {
-			return true
-		}
-	}
-	return false
-}
-
-// isInAGame knows the Data and Patch of games that are not mounted, too.
-func isInAGame(path string) bool {
-	for dir := range upFrom(path) {
-		if stack.IsData(dir) || stack.IsPatch(dir) {
-			return true
-		}
-	}
-	return false
-}
-
-// upFrom yields a path and the folders above it.
-func upFrom(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(path) && filepath.Dir(path) != path {
-			path = filepath.Dir(path)
-		}
-	}
-}
 
 func contentOf(target string) string {
 	if content := stack.Child(target, stack.ContentFolder); content != "" {
@@ -129,7 +37,7 @@ func Recover(target string) error {
 
 // install puts the staged Win32 in place.
 func (p *Packer) install(s *stack.Stack, staging string) error {
-	if err := copyLayout(s, staging); err != nil {
+	if err := copyLayout(s); err != nil {
 		return err
 	}
 	staged, content := filepath.Join(staging, stack.ContentFolder), contentOf(s.Target.Dir)
@@ -146,10 +54,7 @@ func (p *Packer) install(s *stack.Stack, staging string) error {
 		return fmt.Errorf("%s cannot be replaced; close the game and any program that has it open, and pack again: %w", content, err)
 	}
 	p.step("installed")
-	if dir, err := os.Open(s.Target.Dir); err == nil {
-		_ = dir.Sync() // Windows cannot sync a folder
-		_ = dir.Close()
-	}
+	diskfile.SyncFolder(s.Target.Dir)
 	return nil
 }
 
@@ -171,7 +76,7 @@ func (p *Packer) replaceInTwoSteps(staged, content string) error {
 }
 
 // copyLayout gives a new mod the game's layout.toc.
-func copyLayout(s *stack.Stack, staging string) error {
+func copyLayout(s *stack.Stack) error {
 	if s.Target.Files[stack.LayoutName] != nil {
 		return nil
 	}
@@ -179,13 +84,5 @@ func copyLayout(s *stack.Stack, staging string) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(filepath.Join(staging, stack.LayoutName))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(s.Target.Dir, stack.LayoutName))
+	return diskfile.WriteFile(filepath.Join(s.Target.Dir, stack.LayoutName), data)
 }
