@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
+	"xfmount/internal/textfile"
 )
 
 const batchSize = 256 << 10
@@ -20,8 +20,8 @@ const batchSize = 256 << 10
 // ReadList calls found with each path of a name list, made clean but not checked by Safe.
 // The paths share memory: clone the few that are kept for long.
 //
-// A list is text with a path on each line, which may be followed by a comma and
-// its hash, or such text compressed as in WolvenKit's usedhashes.kark.
+// A list is text with a path on each line, which may be followed by a comma, a semicolon or
+// a tab and its hash, or such text compressed as in WolvenKit's usedhashes.kark.
 func ReadList(r io.Reader, found func(path string)) (err error) {
 	defer fault.Recover(&err)
 	text, err := listText(r)
@@ -64,14 +64,14 @@ func listText(r io.Reader) (io.Reader, error) {
 		}
 		text = bytes.NewReader(plain)
 	}
-	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
+	return transform.NewReader(text, textfile.Decoder()), nil
 }
 
 // wholeLines splits off as many lines as are at hand, once there are enough to be worth a string.
 func wholeLines(data []byte, atEOF bool) (advance int, lines []byte, err error) {
 	const worthwhile = 64 << 10
 	if advance = len(data); !atEOF {
-		advance = bytes.LastIndexByte(data, '\n') + 1
+		advance = bytes.LastIndexAny(data, "\r\n") + 1
 	}
 	if advance == 0 || !atEOF && len(data) < worthwhile {
 		return 0, nil, nil
@@ -91,8 +91,10 @@ func readLines(batch []byte, found func(path string)) {
 	if all >= utf8.RuneSelf || strings.Contains(text, "//") {
 		clean = Clean
 	}
-	for line := range strings.Lines(text) {
-		if path := clean(withoutHash(trim(line))); path != "" {
+	for text != "" {
+		line, rest, _ := strings.Cut(text, "\n")
+		text = strings.TrimPrefix(rest, "\n") // the second half of a CRLF
+		if path := clean(withoutHash(line)); path != "" {
 			found(path)
 		}
 	}
@@ -105,17 +107,20 @@ var folded = func() (table [256]byte) {
 	for c := byte('A'); c <= 'Z'; c++ {
 		table[c] = c - 'A' + 'a'
 	}
-	table['\\'], table['\t'] = '/', ' '
+	table['\\'], table['\t'], table['\r'] = '/', ' ', '\n'
 	return table
 }()
 
+// withoutHash drops the columns of numbers after a path, also as a spreadsheet rewrites them: "1,71385e+19".
 func withoutHash(line string) string {
 	end := len(line)
-	for end > 0 && line[end-1]-'0' <= 9 {
-		end--
+	for i := end - 1; i >= 0; i-- {
+		switch c := line[i]; {
+		case c == ',' || c == ';' || c == ' ':
+			end = i
+		case c-'0' > 9 && c != '"' && c != '.' && c != 'e' && c != '+':
+			return line[:end]
+		}
 	}
-	if end < len(line) && end > 0 && line[end-1] == ',' {
-		return line[:end-1]
-	}
-	return line
+	return line[:end]
 }

@@ -86,6 +86,9 @@ func savedLists() map[string][]byte {
 		"blank lines":   []byte("\n  \r\n\tbase\\a b.xbm \n\n\nep1\\c.ent\n\n"),
 		"case, slashes": []byte("/Base//A B.XBM\n\"EP1/c.ent\"\n"),
 		"with hashes":   []byte("base\\a b.xbm,123\r\n\"ep1\\c.ent\",4567\r\n"),
+		"CR":            []byte("base\\a b.xbm\rep1\\c.ent\r"),
+		"other columns": []byte("base\\a b.xbm\t123\n\"ep1\\c.ent\", \"4567\",\n"),
+		"spreadsheet":   []byte("base\\a b.xbm;1,23E+19\r\n;\r\nep1\\c.ent;4.5E+18\r\n"),
 		"compressed":    kark.Frame([]byte(plain), kark.Fast),
 	}
 }
@@ -98,15 +101,24 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestPathThatLooksLikeColumnsStaysWhole(t *testing.T) {
+	want := []string{"a,1.scene", "v1.2, final;2.xbm", "a 1/2.bk2"}
+	for _, end := range []string{"\n", ",12\n"} {
+		if got, err := readAll([]byte(strings.Join(want, end) + end)); err != nil || !slices.Equal(got, want) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
 func TestLongListLosesNoLine(t *testing.T) {
-	var list []byte
 	var want []string
 	for i := range 50_000 {
 		want = append(want, fmt.Sprintf("base/folder_%d/file_%d.mesh", i%97, i))
-		list = append(list, Depot(want[i])+"\r\n"...)
 	}
-	if got, err := readAll(list); err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %d paths, %v", len(got), err)
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		if got, err := readAll([]byte(Depot(strings.Join(want, end)))); err != nil || !slices.Equal(got, want) {
+			t.Errorf("with %q: got %d paths, %v", end, len(got), err)
+		}
 	}
 }
 

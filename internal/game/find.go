@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"xfmount/internal/diskfile"
+	"xfmount/internal/textfile"
 )
 
 // Installation is a copy of the game.
@@ -90,7 +91,7 @@ var (
 
 // readVDF returns the keys that have a value, at any depth, in one of Steam's files.
 func readVDF(path string) (pairs []vdfPair) {
-	text, _ := readText(path)
+	text, _ := textfile.Read(path)
 	tokens := vdfToken.FindAllString(text, -1)
 	unquote := func(token string) string { return vdfEscapes.Replace(token[1 : len(token)-1]) }
 	for i := 0; i+1 < len(tokens); i++ {
@@ -104,7 +105,7 @@ func readVDF(path string) (pairs []vdfPair) {
 
 // readRecord leaves the result empty if a launcher is not installed or its record is broken.
 func readRecord[T any](path string) (record T) {
-	if text, err := readText(path); err == nil {
+	if text, err := textfile.Read(path); err == nil {
 		_ = json.Unmarshal([]byte(text), &record)
 	}
 	return record

@@ -6,15 +6,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"xfmount/internal/textfile"
 )
 
 const (
@@ -188,13 +186,13 @@ func (l *Layout) addMods(v *view, folder string) {
 		l.add(archives, byName, "")
 		return
 	}
-	text, err := readText(list)
+	text, err := textfile.Read(list)
 	if err != nil {
 		l.Notes = append(l.Notes, fmt.Sprintf("mods are taken in order of name: %v", err))
 	}
 	line := map[string]int{}
-	for name := range strings.Lines(strings.ToLower(text)) {
-		name = path.Base(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
+	for name := range textfile.Lines(strings.ToLower(text)) {
+		name = path.Base(strings.ReplaceAll(name, `\`, "/"))
 		if line[name] == 0 {
 			line[name] = len(line) + 1
 		}
@@ -218,7 +216,7 @@ func (l *Layout) addREDmods(v *view) {
 		}
 	}
 	record := v.file("r6/cache/modded", "mods.json")
-	text, err := readText(record)
+	text, err := textfile.Read(record)
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &deployment)
 	}
@@ -238,16 +236,4 @@ func (l *Layout) addREDmods(v *view) {
 			l.add(v.archives("mods/"+folder+"/archives"), afterMods, "it is a REDmod, which the game loads only when started with -modded")
 		}
 	}
-}
-
-// readText reads a small file of settings.
-func readText(path string) (string, error) {
-	const limit = 16 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, limit), unicode.BOMOverride(transform.Nop)))
-	return string(text), err
 }

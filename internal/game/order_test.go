@@ -94,6 +94,7 @@ func TestModListAsPeopleSaveIt(t *testing.T) {
 	for name, list := range map[string]string{
 		"no final LF":    "z.archive\n#c.archive",
 		"BOM and CRLF":   "\uFEFFz.archive\r\n#c.archive\r\n",
+		"CR":             "z.archive\r#c.archive\r",
 		"UTF-16":         utf16,
 		"blank lines":    "\n \n z.archive \n\n\t#c.archive\n\n",
 		"letter case":    "Z.Archive\n#C.ARCHIVE\n",

@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"xfmount/internal/textfile"
 )
 
 // scanOrganizer rebuilds the view that Mod Organizer 2 gives only to the programs it starts.
 func scanOrganizer(settingsFile string) (Layout, error) {
-	text, err := readText(settingsFile)
+	text, err := textfile.Read(settingsFile)
 	if err != nil {
 		return Layout{}, err
 	}
@@ -24,10 +26,10 @@ func scanOrganizer(settingsFile string) (Layout, error) {
 	base := hostPath(instance, qtString(settings["settings/base_directory"]))
 	folder := func(key, fallback string) string {
 		path := cmp.Or(qtString(settings["settings/"+key+"_directory"]), fallback)
-		return hostPath(base, strings.ReplaceAll(path, "%BASE_DIR%", base))
+		return hostPath(base, strings.ReplaceAll(path, "%BASE_DIR%", "."))
 	}
 	profile := cmp.Or(qtString(settings["general/selected_profile"]), "Default")
-	list, err := readText(filepath.Join(folder("profiles", "profiles"), profile, "modlist.txt"))
+	list, err := textfile.Read(filepath.Join(folder("profiles", "profiles"), profile, "modlist.txt"))
 	if err != nil {
 		return Layout{}, fmt.Errorf("the Mod Organizer profile %q has no list of mods: %w", profile, err)
 	}
@@ -51,9 +53,8 @@ func enabledMods(list, dir string) (folders []string) {
 	for _, it := range newView(dir).list("") {
 		onDisk[strings.ToLower(it.name)] = it.path
 	}
-	for line := range strings.Lines(strings.ToLower(list)) {
-		line = strings.TrimSpace(line)
-		if line == "" || !strings.ContainsAny(line[:1], "+-*") {
+	for line := range textfile.Lines(strings.ToLower(list)) {
+		if !strings.ContainsAny(line[:1], "+-*") {
 			continue
 		}
 		name := strings.TrimSpace(line[1:])
@@ -78,8 +79,8 @@ func hiddenBy(settings map[string]string) func(name string, isDir bool) bool {
 // parseINI returns values as they are written, by "section/key" in lower case.
 func parseINI(text string) map[string]string {
 	values, section := map[string]string{}, ""
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+	for line := range textfile.Lines(text) {
+		if strings.HasPrefix(line, "[") {
 			section = strings.Trim(line, "[]")
 		} else if key, value, ok := strings.Cut(line, "="); ok {
 			values[strings.ToLower(section+"/"+strings.TrimSpace(key))] = strings.TrimSpace(value)

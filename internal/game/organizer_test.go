@@ -53,3 +53,9 @@ func TestOrganizerProblemsAreNamed(t *testing.T) {
 		t.Errorf("with the game gone: %+v", layout)
 	}
 }
+
+func TestOrganizerByARelativePathAndWithCRLineEnds(t *testing.T) {
+	t.Chdir(create(t, t.TempDir(), "mo2/ModOrganizer.ini=[Settings]\rmod_directory=%BASE_DIR%/my mods\r",
+		"mo2/profiles/Default/modlist.txt=# comment\r+a\r", "mo2/my mods/a/"+modFolder+"/a.archive"))
+	wantOrder(t, "mo2", scan(t, "mo2").Archives, "my mods/a/"+modFolder+"/a.archive")
+}

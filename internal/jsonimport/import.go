@@ -12,7 +12,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"xfmount/internal/cr2w"
@@ -20,6 +19,7 @@ import (
 	"xfmount/internal/jsonexport"
 	"xfmount/internal/jsontree"
 	"xfmount/internal/schema"
+	"xfmount/internal/textfile"
 )
 
 // Options holds what an import draws on. It may be left empty.
@@ -176,7 +176,7 @@ func parseSaved(saved []byte) (*document, error) {
 	if len(saved) > jsontree.MaxSize {
 		return nil, fault.OverLimitf("the JSON is over %d MiB long", jsontree.MaxSize>>20)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), asString(saved))
+	text, _, err := transform.String(textfile.Decoder(), asString(saved))
 	if err != nil {
 		return nil, fault.Malformedf("the file is not text: %w", err)
 	}

@@ -13,10 +13,10 @@ import (
 	"path/filepath"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"xfmount/internal/fault"
+	"xfmount/internal/textfile"
 )
 
 // dumpFiles are the files that a folder with the public class dump holds.
@@ -100,7 +100,7 @@ func plainText(content []byte) (text []byte, err error) {
 			return nil, err
 		}
 	}
-	text, _, err = transform.Append(unicode.BOMOverride(transform.Nop), make([]byte, 0, len(content)), content)
+	text, _, err = transform.Append(textfile.Decoder(), make([]byte, 0, len(content)), content)
 	return text, err
 }
 

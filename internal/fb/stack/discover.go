@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"xfmount/internal/diskfile"
 	"xfmount/internal/fault"
+	"xfmount/internal/textfile"
 )
 
 // Sources says which folders make a Stack.
@@ -188,15 +188,14 @@ type listedMod struct {
 }
 
 func readModList(path string) ([]listedMod, error) {
-	file, err := os.Open(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	var list struct {
 		Mods []listedMod `json:"mods"`
 	}
-	if err := json.UnmarshalRead(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), &list); err != nil {
+	if err := json.Unmarshal([]byte(text), &list, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return nil, err
 	}
 	return list.Mods, nil
