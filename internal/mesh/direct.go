@@ -8,30 +8,39 @@ import (
 
 // direct returns a function that takes the attribute from stored bytes to a GLB's in one
 // pass, or nil if there is none for its packing. It gives the same bits as decode, faster.
-func (s *source) direct() func(dst, src []byte, stride int) {
+func (s *source) direct() func(dst []byte, first int) {
+	from := func(put func(dst, src []byte, stride int)) func([]byte, int) {
+		return func(dst []byte, first int) { put(dst, s.column.data[first*s.column.stride:], s.column.stride) }
+	}
 	switch a, p := s.attribute, s.column.packing; {
-	case a == position && p == short4N && s.grid.isTame():
-		return s.grid.putPositions
+	case a == position && s.isOnGrid():
+		return from(s.grid.putPositions)
 	case a == normal && p == dec4:
-		return putNormals
+		return from(putNormals)
 	case a == tangent && p == dec4:
-		return putTangents
+		return from(putTangents)
 	case a == uv0 && p == half2:
-		return putFlippedCoordinates
+		return from(putFlippedCoordinates)
 	case a == uv1 && p == half2:
-		return putCoordinates
+		return from(putCoordinates)
 	case a == color && p == rgba:
-		return putColors
+		return from(putColors)
 	case a == garmentWeight:
-		return func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteFractions) }
+		return from(func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteFractions) })
 	case a == garmentCap:
-		return func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteNumbers) }
+		return from(func(dst, src []byte, stride int) { putFlags(dst, src, stride, &byteNumbers) })
+	case (a == joints0 || a == joints1) && p == byte4 && s.hasByteWeights():
+		return s.putJoints
+	case (a == weights0 || a == weights1) && s.hasByteWeights():
+		return s.putWeights
 	}
 	return nil
 }
 
-// isTame tells whether every place on the grid is finite.
-func (g *grid) isTame() bool { return g.scale.length()+g.offset.length() < math.MaxFloat32 }
+// isOnGrid tells whether the positions are 16-bit places on a grid that is finite everywhere.
+func (s *source) isOnGrid() bool {
+	return s.column.packing == short4N && s.grid.scale.length()+s.grid.offset.length() < math.MaxFloat32
+}
 
 func twoFloats(a, b float32) uint64 {
 	return uint64(math.Float32bits(a)) | uint64(math.Float32bits(b))<<32
@@ -123,5 +132,55 @@ func putColors(dst, src []byte, stride int) {
 func putFlags(dst, src []byte, stride int, table *[256]float32) {
 	for at := 0; len(dst) >= 16; dst, at = dst[16:], at+stride {
 		put4(dst, table[src[at]], 0, 0, 1)
+	}
+}
+
+func (s *source) hasByteWeights() bool {
+	return s.weights[0].packing == byte4N && (s.weights[1].packing == byte4N || s.weights[1].packing == nil)
+}
+
+// weightBytes returns both sets of a vertex's weights.
+func (s *source) weightBytes(vertex int) (low, high uint32) {
+	if c := &s.weights[1]; c.packing != nil {
+		high = le.Uint32(c.data[vertex*c.stride:])
+	}
+	return le.Uint32(s.weights[0].data[vertex*s.weights[0].stride:]), high
+}
+
+func fractions(bits uint32) (a, b, c, d float32) {
+	return byteFractions[byte(bits)], byteFractions[byte(bits>>8)], byteFractions[byte(bits>>16)], byteFractions[bits>>24]
+}
+
+func (s *source) putWeights(dst []byte, vertex int) {
+	for ; len(dst) >= 16; dst, vertex = dst[16:], vertex+1 {
+		low, high := s.weightBytes(vertex)
+		if low|high == 0 {
+			low = 255
+		}
+		a, b, c, d := fractions(low)
+		e, f, g, h := fractions(high)
+		if factor := 1 / (a + b + c + d + e + f + g + h); s.attribute == weights0 {
+			put4(dst, a*factor, b*factor, c*factor, d*factor)
+		} else {
+			put4(dst, e*factor, f*factor, g*factor, h*factor)
+		}
+	}
+}
+
+func (s *source) putJoints(dst []byte, vertex int) {
+	last := uint64(s.lastJoint)
+	known := func(joint byte) uint64 {
+		if uint64(joint) > last {
+			return 0
+		}
+		return uint64(joint)
+	}
+	for ; len(dst) >= 8; dst, vertex = dst[8:], vertex+1 {
+		stored := s.column.data[vertex*s.column.stride:][:4]
+		joints := known(stored[0]) | known(stored[1])<<16 | known(stored[2])<<32 | known(stored[3])<<48
+		if low, high := s.weightBytes(vertex); low|high == 0 && s.attribute == joints0 {
+			joints &^= math.MaxUint16
+		}
+		le.PutUint64(dst, joints)
 	}
 }

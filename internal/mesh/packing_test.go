@@ -39,13 +39,41 @@ func TestDirectConversionsEqualTheGeneralOne(t *testing.T) {
 			s := &source{attribute: a, column: column{p, data, stride}, count: count, grid: grid{vec(numbers), vec(numbers[4:])}}
 			width, bounds := attributeForms[a].shape.Width(), emptyBox()
 			got, want := make([]byte, 4*width*count), make([]byte, 4*width*count)
-			s.direct()(got, data, stride)
+			s.direct()(got, 0)
 			s.each(0, count, func(block []vec, _ int) {
 				putFloats(want, block, width)
 				bounds.include(block...)
 			})
 			if !bytes.Equal(got, want) || s.bounds() != bounds {
 				t.Fatalf("%s is % x within %v, want % x within %v", a, got, s.bounds(), want, bounds)
+			}
+		}
+	})
+}
+
+func TestDirectSkinEqualsTheGeneralOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const count, stride = 5, 12
+		data := rapid.SliceOfN(rapid.Byte(), count*stride, count*stride).Draw(t, "stream")
+		clear(data[2*stride+4:][:rapid.IntRange(0, 8).Draw(t, "weights of 0")])
+		joints, weights := column{byte4, data, stride}, [2]column{{byte4N, data[4:], stride}, {byte4N, data[8:], stride}}
+		columns := map[attribute]column{joints0: joints, weights0: weights[0], joints1: joints, weights1: weights[1]}
+		if rapid.Bool().Draw(t, "four weights") {
+			weights[1] = column{}
+			delete(columns, weights1)
+		}
+		lastJoint := float32(rapid.IntRange(0, 300).Draw(t, "last joint"))
+		for a, c := range columns {
+			s := &source{attribute: a, column: c, count: count, weights: weights, lastJoint: lastJoint}
+			size, put := 16, func(dst []byte, block []vec) { putFloats(dst, block, 4) }
+			if c.packing == byte4 {
+				size, put = 8, putShorts
+			}
+			got, want := make([]byte, size*(count-1)), make([]byte, size*(count-1))
+			s.direct()(got, 1)
+			s.each(1, count-1, func(block []vec, _ int) { put(want, block) })
+			if !bytes.Equal(got, want) {
+				t.Fatalf("%s is % x, want % x", a, got, want)
 			}
 		}
 	})

@@ -165,19 +165,16 @@ func (s *source) array() gltf.Array {
 		a.Min, a.Max = bounds.limits()
 	default:
 	}
-	direct := s.direct()
-	a.Fill = func(dst []byte, first int) {
-		if direct != nil {
-			direct(dst, s.column.data[first*s.column.stride:], s.column.stride)
-			return
+	if a.Fill = s.direct(); a.Fill == nil {
+		a.Fill = func(dst []byte, first int) {
+			s.each(first, len(dst)/rowSize, func(block []vec, at int) { put(dst[(at-first)*rowSize:], block) })
 		}
-		s.each(first, len(dst)/rowSize, func(block []vec, at int) { put(dst[(at-first)*rowSize:], block) })
 	}
 	return a
 }
 
 func (s *source) bounds() box {
-	if s.attribute == position && s.direct() != nil {
+	if s.attribute == position && s.isOnGrid() {
 		return s.shortBounds()
 	}
 	bounds := emptyBox()
