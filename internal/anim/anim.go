@@ -54,10 +54,11 @@ func ExportSet(file *cr2w.File, opts Options) (*gltf.File, error) {
 	if err := r.addTo(w.Builder, path); err != nil {
 		return nil, err
 	}
-	for _, c := range clips {
+	for i, c := range clips {
 		if err := w.add(c); err != nil {
 			return nil, fmt.Errorf("clip %s: %w", c.name, err)
 		}
+		clips[i] = nil // its keys take more memory than the GLB's copy
 	}
 	return w.Finish()
 }

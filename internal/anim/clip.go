@@ -86,6 +86,7 @@ type setReader struct {
 	// buffers holds those read so far, since many clips lie in one.
 	buffers                      map[*cr2w.Value][]byte
 	bufferBytes, keys, nameBytes int
+	sorting                      [][propertyCount]channel
 }
 
 func readClips(set *cr2w.Value) ([]*clip, error) {

@@ -39,6 +39,7 @@ func (r *setReader) readCompressed(c *clip, buffer *cr2w.Value, data []byte) err
 	if !buffer.Field("hasRawRotations").Bool(false) {
 		c.extras.Hints.MaxRotationCompression = 1
 	}
+	c.extras.TrackKeys, c.extras.ConstTrackKeys = make([]trackKey, 0, tracks), make([]trackKey, 0, constantTracks)
 	// Constant keys have their time second, and the others first.
 	for record := range slices.Chunk(sections[3], trackKeySize) {
 		c.extras.TrackKeys = append(c.extras.TrackKeys,
@@ -48,12 +49,11 @@ func (r *setReader) readCompressed(c *clip, buffer *cr2w.Value, data []byte) err
 		c.extras.ConstTrackKeys = append(c.extras.ConstTrackKeys,
 			trackKey{int(le.Uint16(record)), timeAt(record[2:], c.duration), finite(floatAt(record, 1))})
 	}
-	return c.readJointKeys(sections[0], sections[1], sections[2])
+	return r.readJointKeys(c, sections[0], sections[1], sections[2])
 }
 
-func (c *clip) readJointKeys(quantized, raw, constant []byte) error {
-	channels := make([][propertyCount]channel, c.jointCount)
-	var err error
+func (r *setReader) readJointKeys(c *clip, quantized, raw, constant []byte) (err error) {
+	channels := r.emptyChannels(c.jointCount)
 	add := func(id keyID, time []byte, v value, isConstant bool) {
 		p := id.property()
 		if p == propertyCount {
@@ -75,14 +75,31 @@ func (c *clip) readJointKeys(quantized, raw, constant []byte) error {
 	for record := range slices.Chunk(constant, rawKeySize) {
 		add(keyID(le.Uint16(record)), record[2:], threeFloats(record[4:]), true)
 	}
-	for joint := range channels {
-		for p, ch := range channels[joint] {
-			if len(ch.keys) > 0 {
-				c.channels = append(c.channels, channel{joint, property(p), ch.constant, inOrder(ch.keys)})
+	c.keep(channels)
+	return err
+}
+
+// emptyChannels returns room to sort a clip's keys into. The next clip reuses it.
+func (r *setReader) emptyChannels(joints int) [][propertyCount]channel {
+	r.sorting = append(r.sorting, make([][propertyCount]channel, max(joints-len(r.sorting), 0))...)
+	for joint := range joints {
+		for p, ch := range r.sorting[joint] {
+			r.sorting[joint][p] = channel{joint: joint, property: property(p), keys: ch.keys[:0]}
+		}
+	}
+	return r.sorting[:joints]
+}
+
+// keep copies the channels that have keys into the clip.
+func (c *clip) keep(joints [][propertyCount]channel) {
+	c.channels = make([]channel, 0, len(joints)*int(propertyCount))
+	for _, channels := range joints {
+		for _, ch := range channels {
+			if ch.keys = slices.Clone(inOrder(ch.keys)); len(ch.keys) > 0 {
+				c.channels = append(c.channels, ch)
 			}
 		}
 	}
-	return err
 }
 
 // add takes the moving keys first. A constant counts only where there are none.

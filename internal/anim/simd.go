@@ -92,6 +92,7 @@ func (s *simdClip) readTracks(extras *clipExtras, times []float32) {
 
 func (s *simdClip) readJoints(c *clip, times []float32) {
 	fixedSlots, movingSlots := slotsOf(s.fixedJoints), slotsOf(s.movingJoints)
+	c.channels = make([]channel, 0, c.jointCount*int(propertyCount))
 	for joint := range c.jointCount {
 		fixedSlot, isFixed := fixedSlots[joint]
 		movingSlot, isMoving := movingSlots[joint]

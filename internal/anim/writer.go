@@ -36,12 +36,10 @@ func (w *clipWriter) add(c *clip) (err error) {
 	if len(c.channels) == 0 { // a clip may have only float tracks, and glTF wants a channel
 		c.channels = []channel{{property: translation, constant: true, keys: []key{{value: w.rig.bones[0].rest[translation]}}}}
 	}
-	animation := gltf.Animation{Name: c.name}
-	for _, ch := range c.channels {
-		animation.Channels = append(animation.Channels, gltf.Channel{
-			Sampler: gltf.Append(&animation.Samplers, w.sampler(ch)),
-			Target:  gltf.ChannelTarget{Node: nodeOf(ch.joint), Path: propertyForms[ch.property].path},
-		})
+	animation := gltf.Animation{Name: c.name, Channels: make([]gltf.Channel, len(c.channels)), Samplers: make([]gltf.Sampler, len(c.channels))}
+	for i, ch := range c.channels {
+		animation.Samplers[i] = w.sampler(ch)
+		animation.Channels[i] = gltf.Channel{Sampler: i, Target: gltf.ChannelTarget{Node: nodeOf(ch.joint), Path: propertyForms[ch.property].path}}
 	}
 	animation.Extras, err = json.Marshal(c.extras)
 	w.Animations = append(w.Animations, animation)
@@ -94,6 +92,7 @@ func (w *clipWriter) flush(shape gltf.Shape) int {
 	if shape == gltf.Scalar {
 		array.Min, array.Max = []float64{float64(floatAt(numbers, 0))}, []float64{float64(floatAt(numbers, array.Count-1))}
 	}
-	w.accessors[shape][kept] = w.AddKeys(array)
-	return w.accessors[shape][kept]
+	index := w.AddKeys(array)
+	w.accessors[shape][kept] = index
+	return index
 }
