@@ -52,6 +52,11 @@ func (m Image) Block(block *bcn.Block, x, y int) {
 	last := m.Width() - 1
 	for j := range 4 {
 		row := m.Rows[min(max(y+j, 0), len(m.Rows)-1)]
+		if m.Layout != grey && x >= 0 && x+3 <= last {
+			p, t := (*[16]byte)(row[4*x:]), block[4*j:][:4]
+			t[0], t[1], t[2], t[3] = [4]byte(p[:]), [4]byte(p[4:]), [4]byte(p[8:]), [4]byte(p[12:])
+			continue
+		}
 		for i := range 4 {
 			if at := min(max(x+i, 0), last); m.Layout == grey {
 				block[4*j+i][0] = row[at]

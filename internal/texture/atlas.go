@@ -32,14 +32,15 @@ type Finder func(path string, hash uint64) (content io.ReaderAt, size int64, err
 
 // partSet is the parts of one texture.
 type partSet struct {
-	folder, path string
-	hash         uint64
-	parts        []part
+	path  string
+	hash  uint64
+	parts []part
 }
 
 type part struct {
-	file                     string
-	left, top, right, bottom float32
+	file string
+	// edges are fractions of the texture's sides, in the order of edgeNames.
+	edges [4]float32
 }
 
 // OpenAtlas reads an atlas.
@@ -60,30 +61,61 @@ func OpenAtlas(content io.ReaderAt, size int64, find Finder) (*Atlas, error) {
 		if i > 0 {
 			holder = root.Field("slots").Index(i - 1)
 		}
-		ref, parts := holder.Field("texture"), holder.Field("parts")
-		if parts.Len() > maxAtlasParts {
-			return nil, fault.OverLimitf("the atlas has %d parts, more than %d", parts.Len(), maxAtlasParts)
+		ref := holder.Field("texture")
+		parts, err := new(partReader).readAll(folder, holder.Field("parts"))
+		if err != nil {
+			return nil, err
 		}
-		if ref.Hash() != 0 && parts.Len() > 0 {
-			a.sets = append(a.sets, partSet{folder, ref.Text(""), ref.Hash(), readParts(folder, parts.Items())})
+		if ref.Hash() != 0 && len(parts) > 0 {
+			a.sets = append(a.sets, partSet{ref.Text(""), ref.Hash(), parts})
 		}
 	}
 	return a, file.Err()
 }
 
-func readParts(folder string, items []*cr2w.Value) []part {
-	parts, uses := make([]part, len(items)), map[string]int{}
-	for i, item := range items {
-		name := fileStem(item.Field("partName").Text("None"))
+// partReader keeps none of the values that it walks, since all parts are read to open any one.
+type partReader struct {
+	items, fields, edges cr2w.Cursor
+	item, field, edge    cr2w.Value
+}
+
+func (r *partReader) readAll(folder string, list *cr2w.Value) (parts []part, err error) {
+	uses := map[string]int{}
+	r.items.Reset(list)
+	for item := r.items.Next(&r.item); item != nil; item = r.items.Next(&r.item) {
+		if len(parts) == maxAtlasParts {
+			return nil, fault.OverLimitf("the atlas has more than %d parts", maxAtlasParts)
+		}
+		name, edges := r.read(item)
+		name = fileStem(name)
 		key := strings.ToLower(name)
 		if uses[key]++; uses[key] > 1 {
 			name = fmt.Sprintf("%s~%d", name, uses[key])
 		}
-		uv := item.Field("clippingRectInUVCoords")
-		parts[i] = part{folder + "/" + name + ".png",
-			uv.Field("Left").Float(0), uv.Field("Top").Float(0), uv.Field("Right").Float(0), uv.Field("Bottom").Float(0)}
+		parts = append(parts, part{folder + "/" + name + ".png", edges})
 	}
-	return parts
+	return parts, nil
+}
+
+var edgeNames = []string{"Left", "Top", "Right", "Bottom"}
+
+func (r *partReader) read(v *cr2w.Value) (name string, edges [4]float32) {
+	name = "None"
+	r.fields.Reset(v)
+	for field := r.fields.Next(&r.field); field != nil; field = r.fields.Next(&r.field) {
+		switch r.fields.Name {
+		case "partName":
+			name = field.Text(name)
+		case "clippingRectInUVCoords":
+			r.edges.Reset(field)
+			for edge := r.edges.Next(&r.edge); edge != nil; edge = r.edges.Next(&r.edge) {
+				if i := slices.Index(edgeNames, r.edges.Name); i >= 0 {
+					edges[i] = edge.Float(0)
+				}
+			}
+		}
+	}
+	return name, edges
 }
 
 // fileStem makes any name safe as a file's. It holds no ~, which numbers duplicates.
@@ -107,8 +139,8 @@ func (p part) within(t *Texture) image.Rectangle {
 		return 0
 	}
 	return image.Rectangle{
-		Min: image.Pt(edge(p.left, t.Width), edge(p.top, t.Height)),
-		Max: image.Pt(edge(p.right, t.Width), edge(p.bottom, t.Height)),
+		Min: image.Pt(edge(p.edges[0], t.Width), edge(p.edges[1], t.Height)),
+		Max: image.Pt(edge(p.edges[2], t.Width), edge(p.edges[3], t.Height)),
 	}
 }
 
@@ -164,15 +196,21 @@ func (a *Atlas) PNG(file string) (*pngfile.File, error) {
 	return nil, fmt.Errorf("the atlas has no part %s: %w", file, fs.ErrNotExist)
 }
 
+// cut keeps whichever takes less memory: the part's pixels, or the texture's data.
 func (s sheetFile) cut(area image.Rectangle) *pngfile.File {
 	header := s.Chain.Header(area.Dx(), area.Dy(), s.SRGB)
+	header.Phase = s.Height - area.Min.Y
 	return pngfile.New(header, func() (pngfile.Source, error) {
 		surface, err := s.sharedSurface()
 		if err != nil {
 			return pngfile.Source{}, err
 		}
+		fill := func(rows [][]byte, y int) { surface.DecodeFlipped(rows, area.Min.X, area.Min.Y+y) }
+		if header.Width*header.Height*int(header.Layout) >= s.StoredSize() {
+			return pngfile.Source{Fill: fill, Memory: int64(s.StoredSize())}, nil
+		}
 		picture := pixel.NewImage(header.Layout, header.Width, header.Height)
-		surface.DecodeFlipped(picture.Rows, area.Min.X, area.Min.Y)
+		fill(picture.Rows, 0)
 		return picture.Source(), nil
 	})
 }

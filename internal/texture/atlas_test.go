@@ -15,7 +15,12 @@ import (
 	"xfmount/names"
 )
 
-func atlasOf(parts ...part) []byte {
+type mapper struct {
+	file                     string
+	left, top, right, bottom float32
+}
+
+func atlasOf(parts ...mapper) []byte {
 	slots := cr2w.TypeOf("[3]inkTextureSlot").New()
 	for _, texture := range []string{`base\sheet.xbm`, `base\missing.xbm`, ""} {
 		list := cr2w.Array("inkTextureAtlasMapper")
@@ -38,7 +43,7 @@ func openAtlas(atlas, sheet []byte) (*Atlas, error) {
 	})
 }
 
-var sampleParts = []part{
+var sampleParts = []mapper{
 	{"Icon", 0.15625, 0.25, 0.46875, 0.75}, // columns 2.5 and 7.5 round to even
 	{"icon", -1, -1, 2, 2}, {"empty", 0.5, 0.5, 0.5, 1}, {"backwards", 1, 1, 0, 0},
 	{"../a", 0, 0, 1, 1}, {"CON", 0, 0, 1, 1}, {"icon~2", 0, 0, 1, 1},
@@ -54,6 +59,9 @@ func TestAtlasParts(t *testing.T) {
 		got, whole := decoded(must(a.PNG("2160P/icon.png"))), shown(sheet)
 		if !bytes.Equal(encoded(got), encoded(whole.SubImage(image.Rect(2, 2, 8, 6)))) {
 			t.Errorf("the part of %v has other pixels", got.Rect)
+		}
+		if got := decoded(must(a.PNG("2160p/icon~2.png"))); !bytes.Equal(encoded(got), encoded(whole)) {
+			t.Error("the part that covers the texture has other pixels")
 		}
 		if _, err := a.PNG("1080p/icon.png"); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a part of a missing texture gives %v", err)

@@ -68,7 +68,7 @@ func (t *Texture) hald() (pngfile.Source, error) {
 		return pngfile.Source{}, err
 	}
 	n := t.Depth
-	var values [][4]float32
+	values := make([][4]float32, 0, n*n*n)
 	for plane := range n {
 		values = append(values, t.Surface(data[plane*t.PlaneBytes():], 0).Values()...)
 	}
