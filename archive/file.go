@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 // It is safe for concurrent use and needs no closing.
 type File struct {
 	reader   *Reader
+	sha1     [sha1.Size]byte // as the index has it
 	segments []segment
 	ends     []int64 // where each segment ends in the extracted resource
 
@@ -26,18 +28,18 @@ type File struct {
 
 // Open returns the resource of an entry, of which only Hash and Number matter.
 func (r *Reader) Open(e Entry) (*File, error) {
-	_, segments, err := r.locate(e)
+	rec, segments, err := r.locate(e)
 	if err != nil {
 		return nil, err
 	}
 	if body := segments[0]; body.compressed() && body.size > maxDecodedSize {
 		return nil, fault.OverLimitf("the resource's body has %d bytes, and the limit is %d", body.size, maxDecodedSize)
 	}
-	return r.newFile(segments), nil
+	return r.newFile(rec, segments), nil
 }
 
-func (r *Reader) newFile(segments []segment) *File {
-	f := &File{reader: r, segments: segments, ends: make([]int64, len(segments))}
+func (r *Reader) newFile(rec record, segments []segment) *File {
+	f := &File{reader: r, sha1: rec.sha1, segments: segments, ends: make([]int64, len(segments))}
 	f.ends[0] = int64(segments[0].size)
 	for i, s := range segments[1:] {
 		f.ends[i+1] = f.ends[i] + int64(s.stored)
@@ -130,25 +132,40 @@ func (f *File) decodeBody(need int) (body []byte, err error) {
 }
 
 // decode returns the first n bytes of a compressed segment.
-func (r *Reader) decode(s segment, n int) ([]byte, error) {
+func (r *Reader) decode(s segment, n int) (data []byte, err error) {
+	if n == int(s.size) {
+		err = r.withFrame(s, int(s.stored), func(frame []byte) error { data, err = kark.Decode(frame, n); return err })
+	} else {
+		err = r.withFrame(s, kark.PrefixBound(n), func(frame []byte) error { data, err = kark.DecodePrefix(frame, n); return err })
+	}
+	return data, err
+}
+
+// maxKeptFrame is the largest stored segment whose memory is used again.
+const maxKeptFrame = 4 << 20
+
+var frames = sync.Pool{New: func() any { return new([]byte) }}
+
+// withFrame lends use the first n stored bytes of a compressed segment, or all if it has fewer.
+func (r *Reader) withFrame(s segment, n int, use func(frame []byte) error) error {
 	if max(s.size, s.stored) > maxDecodedSize {
-		return nil, fault.OverLimitf("a compressed segment has %d bytes, and the limit is %d", max(s.size, s.stored), maxDecodedSize)
+		return fault.OverLimitf("a compressed segment has %d bytes, and the limit is %d", max(s.size, s.stored), maxDecodedSize)
 	}
-	whole, stored := n == int(s.size), int64(s.stored)
-	if !whole {
-		stored = min(stored, int64(kark.PrefixBound(n)))
+	n = min(n, int(s.stored))
+	scratch := frames.Get().(*[]byte)
+	frame := slices.Grow((*scratch)[:0], n)[:n]
+	if n <= maxKeptFrame {
+		*scratch = frame
 	}
-	frame, err := r.read(int64(s.offset), stored)
-	if err != nil {
-		return nil, err
+	defer frames.Put(scratch)
+	if err := r.readFull(frame, int64(s.offset)); err != nil {
+		return err
 	}
 	switch size, err := kark.Size(frame); {
 	case err != nil:
-		return nil, err
+		return err
 	case size != int(s.size):
-		return nil, fault.Malformedf("the compressed data declares %d bytes, but the index says %d", size, s.size)
-	case whole:
-		return kark.Decode(frame, n)
+		return fault.Malformedf("the compressed data declares %d bytes, but the index says %d", size, s.size)
 	}
-	return kark.DecodePrefix(frame, n)
+	return use(frame)
 }

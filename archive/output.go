@@ -3,16 +3,12 @@ package archive
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"context"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
+	"sync"
 
 	"xfmount/internal/fault"
-	"xfmount/internal/parallel"
 )
 
 const pageSize = 4096
@@ -32,7 +28,7 @@ type output struct {
 	header   header
 	records  []byte
 	segments []byte
-	encoded  []Entry
+	encoded  []Entry // each with the size of its body
 }
 
 func newOutput(dst Storage, nameBlock []byte) *output {
@@ -70,7 +66,7 @@ func (out *output) add(s stored) error {
 		}
 	}
 	if s.encoded {
-		out.encoded = append(out.encoded, Entry{Hash: s.hash, Number: uint32(len(out.records) / entrySize)})
+		out.encoded = append(out.encoded, Entry{Hash: s.hash, Size: int64(s.pieces[0].size), Number: uint32(len(out.records) / entrySize)})
 	}
 	out.records = appendRecord(out.records, s.record)
 	if indexHeadSize+len(out.records)+len(out.segments) > maxIndexSize {
@@ -102,36 +98,21 @@ func (out *output) finish() error {
 	return binary.Write(io.NewOffsetWriter(out.dst, 0), le, out.header)
 }
 
-// readBack checks that every byte arrived, and that each new entry extracts to what was added.
-func (out *output) readBack(ctx context.Context) error {
-	r, err := NewReader(out.dst, out.offset)
-	if err != nil {
-		return err
-	}
-	checksum := crc32.New(castagnoli)
-	if err := copyRange(checksum, out.dst, headerSize, out.offset-headerSize); err != nil {
-		return err
-	}
-	if r.header != out.header || checksum.Sum32() != out.checksum {
-		return errors.New("its bytes differ; the disk may be failing")
-	}
-	failures := make([]error, len(out.encoded))
-	parallel.For(len(out.encoded), func(i int) {
-		if ctx.Err() == nil {
-			failures[i] = r.checkSHA1(out.encoded[i])
-		}
-	})
-	return cmp.Or(ctx.Err(), cmp.Or(failures...))
-}
+const copyBufferSize = 256 << 10
 
-func (r *Reader) checkSHA1(e Entry) error {
-	rec, segments, err := r.locate(e)
-	if err != nil {
-		return err
+var copyBuffers = sync.Pool{New: func() any { return new([copyBufferSize]byte) }}
+
+func copyRange(dst io.Writer, src io.ReaderAt, offset, size int64) error {
+	buffer := copyBuffers.Get().(*[copyBufferSize]byte)
+	defer copyBuffers.Put(buffer)
+	for end := offset + size; offset < end; offset += copyBufferSize {
+		part := buffer[:min(end-offset, copyBufferSize)]
+		if err := readFull(src, part, offset); err != nil {
+			return err
+		}
+		if _, err := dst.Write(part); err != nil {
+			return err
+		}
 	}
-	digest, err := sha1Of(r.newFile(segments))
-	if err == nil && digest != rec.sha1 {
-		err = fmt.Errorf("entry %d differs from its resource, which may have changed meanwhile", rec.hash)
-	}
-	return err
+	return nil
 }

@@ -180,11 +180,19 @@ func TestVerify(t *testing.T) {
 	} {
 		b := build(t, sample())
 		c.damage(b)
-		hasSHA1, err := b.reader().Verify(b.entry("a.mesh"))
+		hasSHA1, err := verify(b.reader(), b.entry("a.mesh"))
 		if indexErr := b.reader().VerifyIndex(); (indexErr != nil) != c.index || (err != nil) != c.entry || hasSHA1 == c.withoutDigest {
 			t.Errorf("%s: index %v; entry %t, %v", name, indexErr, hasSHA1, err)
 		}
 	}
+}
+
+func verify(r *Reader, e Entry) (hasSHA1 bool, err error) {
+	f, err := r.Open(e)
+	if err != nil {
+		return false, err
+	}
+	return f.Verify()
 }
 
 func TestFileTime(t *testing.T) {
@@ -240,7 +248,7 @@ func FuzzArchive(f *testing.F) {
 			if e.Size > 1<<20 {
 				continue
 			}
-			_, err := r.Verify(e)
+			_, err := verify(r, e)
 			noBug(err)
 			if extracted, err := r.ReadFile(e); noBug(err) {
 				if int64(len(extracted)) != e.Size {

@@ -43,9 +43,9 @@ func copyEntry(r *Reader, e Entry) (stored, error) {
 	for _, segment := range segments {
 		s.pieces = append(s.pieces, piece{segment, r.src})
 	}
-	if !rec.hasSHA1() {
+	if file := r.newFile(rec, segments); !file.hasSHA1() {
 		// An entry that does not decompress is carried over all the same, with no digest.
-		if digest, err := sha1Of(r.newFile(segments)); err == nil {
+		if digest, err := sha1Of(file); err == nil {
 			s.sha1 = digest
 		}
 	}

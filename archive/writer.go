@@ -5,15 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
-	"xfmount/internal/fault"
 	"xfmount/internal/kark"
 	"xfmount/names"
 )
@@ -91,6 +88,7 @@ func (w *Writer) Copy(from *Reader, e Entry, path string) {
 }
 
 // Write writes the archive, compressing on all cores, then reads it back and checks it.
+// If dst has a method Sync, it calls that too.
 func (w *Writer) Write(ctx context.Context, dst Storage) error {
 	slices.SortStableFunc(w.items, func(a, b item) int { return cmp.Compare(a.Hash, b.Hash) })
 	var paths []string
@@ -113,10 +111,14 @@ func (w *Writer) Write(ctx context.Context, dst Storage) error {
 	if err := out.finish(); err != nil {
 		return err
 	}
-	if err := out.readBack(ctx); err != nil {
-		return fmt.Errorf("the new archive did not read back as it was written: %w", err)
+	var disk errgroup.Group
+	if file, ok := dst.(interface{ Sync() error }); ok {
+		disk.Go(file.Sync) // the disk works while the cores check
 	}
-	return nil
+	if err = out.readBack(ctx); err != nil {
+		err = fmt.Errorf("the new archive did not read back as it was written: %w", err)
+	}
+	return cmp.Or(disk.Wait(), err)
 }
 
 // spelling returns path in a form that leads readers to hash, or "" if there is none.
@@ -128,88 +130,4 @@ func spelling(path string, hash uint64) string {
 		return names.Depot(path)
 	}
 	return strings.ReplaceAll(path, "/", `\`)
-}
-
-// job is an item on its way from a worker to the output.
-type job struct {
-	item
-	weight int64
-	result chan stored
-}
-
-// writeEntries prepares entries on all cores and writes them in order.
-// Workers run ahead of the output by a bounded number of bytes.
-func (w *Writer) writeEntries(ctx context.Context, out *output) error {
-	const window, ahead = 128 << 20, 1024
-	group, ctx := errgroup.WithContext(ctx)
-	memory := semaphore.NewWeighted(window)
-	toPrepare, toWrite := make(chan job, ahead), make(chan job, ahead)
-	group.Go(func() error {
-		defer close(toPrepare)
-		defer close(toWrite)
-		for _, it := range w.items {
-			j := job{it, min(it.size, window/2), make(chan stored, 1)}
-			if err := memory.Acquire(ctx, j.weight); err != nil {
-				return err
-			}
-			for _, queue := range []chan job{toPrepare, toWrite} {
-				select {
-				case queue <- j:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-		}
-		return nil
-	})
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error { return w.prepareJobs(ctx, toPrepare) })
-	}
-	group.Go(func() error { return w.writeJobs(ctx, toWrite, out, memory) })
-	return group.Wait()
-}
-
-func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job) (err error) {
-	defer fault.Recover(&err)
-	for j := range jobs {
-		var s stored
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case j.from != nil:
-			s, err = copyEntry(j.from, j.entry)
-		default:
-			s, err = encodeResource(j.Resource, kark.Level(w.Level))
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", j.label(), err)
-		}
-		j.result <- s
-	}
-	return nil
-}
-
-func (w *Writer) writeJobs(ctx context.Context, jobs <-chan job, out *output, memory *semaphore.Weighted) error {
-	var done, total int64
-	for _, it := range w.items {
-		total += it.size
-	}
-	for j := range jobs {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case s := <-j.result:
-			if err := out.add(s); err != nil {
-				return fmt.Errorf("%s: %w", j.label(), err)
-			}
-			if s.warning != "" && w.Warn != nil {
-				w.Warn(s.warning)
-			}
-		}
-		memory.Release(j.weight)
-		if done += j.size; w.Progress != nil {
-			w.Progress(done, total)
-		}
-	}
-	return nil
 }

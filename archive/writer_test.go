@@ -52,7 +52,7 @@ func TestStorageByKind(t *testing.T) {
 			t.Errorf("%s is stored as %+v", path, s)
 		}
 	}
-	if rec := parseRecord(b.row("e.wem")); rec.end-rec.first != 4 || rec.inlineBuffers != 2 || !rec.hasSHA1() {
+	if rec := parseRecord(b.row("e.wem")); rec.end-rec.first != 4 || rec.inlineBuffers != 2 || rec.sha1 == emptySHA1 || rec.sha1 == [20]byte{} {
 		t.Errorf("a resource with three buffers is %+v", rec)
 	}
 }
@@ -93,7 +93,7 @@ func TestCopyKeepsWhatIsStored(t *testing.T) {
 			t.Errorf("%s changed", path)
 		}
 	}
-	if hasSHA1, err := b.reader().Verify(b.entry("a.mesh")); !hasSHA1 || err != nil {
+	if hasSHA1, err := verify(b.reader(), b.entry("a.mesh")); !hasSHA1 || err != nil {
 		t.Errorf("the empty digest was not made real: %t, %v", hasSHA1, err)
 	}
 	if b.segments("b.wem")[0].offset%pageSize != 0 {

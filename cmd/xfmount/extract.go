@@ -4,16 +4,18 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path"
-	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"xfmount/internal/parallel"
 	"xfmount/vfs"
 )
 
@@ -76,22 +78,21 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 	progress := a.console.Progress("Extracting")
 	progress.Set(0, int64(len(files)))
 	var failed atomic.Int64
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, f := range files {
-		workers.Go(func() error {
-			defer progress.Add(1, 0)
-			err := s.extractFile(ctx, root, f)
-			if errors.Is(err, errUnreadable) {
-				failed.Add(1)
-				return nil
-			}
-			return err
-		})
-	}
-	err = workers.Wait()
-	if progress.End(); err != nil {
-		return err
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	parallel.ForSized(len(files), func(i int) int64 { return files[i].Size }, func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := s.extractFile(root, files[i]); errors.Is(err, errUnreadable) {
+			failed.Add(1)
+		} else if err != nil {
+			stop(err)
+		}
+		progress.Add(1, 0)
+	})
+	if progress.End(); ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	result := extracted{dir, len(files) - int(failed.Load()), int(failed.Load())}
 	if a.json {
@@ -108,32 +109,52 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 // errUnreadable marks a bad entry, which fails alone. Any other error is the folder's, and ends the work.
 var errUnreadable = errors.New("cannot be read")
 
-func (s *session) extractFile(ctx context.Context, root *os.Root, f vfs.Attr) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
+func (s *session) extractFile(root *os.Root, f vfs.Attr) error {
 	in, err := s.OpenFile(f.Path, os.O_RDONLY)
 	if err != nil {
 		slog.Debug("skipped", "file", f.Path, "cause", err) // the tree has logged it
 		return errUnreadable
 	}
 	defer in.Close()
-	if err := root.MkdirAll(path.Dir(f.Path), 0o777); err != nil {
+	folder, err := enterFolder(root, path.Dir(f.Path))
+	if err != nil {
 		return err
 	}
-	// A new file, so that nothing is written through a hard link to another.
-	_ = root.Remove(f.Path)
-	out, err := root.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	defer folder.Close()
+	if err := writeAnew(folder, path.Base(f.Path), in, f.ModTime); err != nil {
+		return fmt.Errorf("in %s: %w", folder.Name(), err)
+	}
+	return nil
+}
+
+// enterFolder opens a folder, and makes it if it is missing.
+func enterFolder(root *os.Root, name string) (*os.Root, error) {
+	if folder, err := root.OpenRoot(name); err == nil {
+		return folder, nil
+	}
+	if err := root.MkdirAll(name, 0o777); err != nil {
+		return nil, err
+	}
+	return root.OpenRoot(name)
+}
+
+// writeAnew makes a new file, so that nothing is written through a hard link to another.
+func writeAnew(folder *os.Root, name string, in *vfs.File, modTime time.Time) error {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	out, err := folder.OpenFile(name, flags, 0o666)
+	if errors.Is(err, fs.ErrExist) && folder.Remove(name) == nil {
+		out, err = folder.OpenFile(name, flags, 0o666)
+	}
 	if err != nil {
 		return err
 	}
 	readErr, writeErr := copyCompact(out, in)
 	if writeErr = errors.Join(writeErr, out.Close()); writeErr != nil {
-		return errors.Join(writeErr, root.Remove(f.Path))
+		return errors.Join(writeErr, folder.Remove(name))
 	} else if readErr != nil {
-		return errors.Join(errUnreadable, root.Remove(f.Path))
+		return errors.Join(errUnreadable, folder.Remove(name))
 	}
-	return root.Chtimes(f.Path, f.ModTime, f.ModTime)
+	return folder.Chtimes(name, modTime, modTime)
 }
 
 // copyCompact tells a failure to read from a failure to write.

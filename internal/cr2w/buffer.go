@@ -40,10 +40,28 @@ func (b *storedBuffer) decompress(stored []byte) ([]byte, error) {
 	if b.diskSize == b.memSize {
 		return stored, nil
 	}
-	if size, err := kark.Size(stored); err == nil && size != int(b.memSize) {
-		return nil, fault.Malformedf("a buffer holds %d bytes, but its entry says %d", size, b.memSize)
+	if err := b.checkSize(stored); err != nil {
+		return nil, err
 	}
 	return kark.Decode(stored, maxBuffer)
+}
+
+// check returns the error that decompress would.
+func (b *storedBuffer) check(stored []byte) error {
+	if b.diskSize == b.memSize {
+		return nil
+	}
+	if err := b.checkSize(stored); err != nil {
+		return err
+	}
+	return kark.Check(stored, maxBuffer)
+}
+
+func (b *storedBuffer) checkSize(frame []byte) error {
+	if size, err := kark.Size(frame); err == nil && size != int(b.memSize) {
+		return fault.Malformedf("a buffer holds %d bytes, but its entry says %d", size, b.memSize)
+	}
+	return nil
 }
 
 // bufferState is what a buffer knows about its place and its past.

@@ -42,7 +42,7 @@ func (f *File) Check() (oddities []string, damage []error) {
 			if crc32.ChecksumIEEE(stored) != b.crc {
 				notef("buffer %d's checksum is wrong", i)
 			}
-			_, err = b.decompress(stored)
+			err = b.check(stored)
 		}
 		if err != nil {
 			damage = append(damage, fmt.Errorf("buffer %d: %w", i, err))

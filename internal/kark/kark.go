@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"log/slog"
+	"sync"
 
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
@@ -47,7 +48,23 @@ func Size(frame []byte) (int, error) {
 }
 
 // Decode decodes a frame, unless it declares more than limit bytes.
-func Decode(frame []byte, limit int) ([]byte, error) {
+func Decode(frame []byte, limit int) ([]byte, error) { return decode(nil, frame, limit) }
+
+var checked = sync.Pool{New: func() any { return new([]byte) }}
+
+// Check returns the error that Decode would, and leaves no garbage.
+func Check(frame []byte, limit int) error {
+	scratch := checked.Get().(*[]byte)
+	defer checked.Put(scratch)
+	raw, err := decode(*scratch, frame, limit)
+	if err == nil {
+		*scratch = raw
+	}
+	return err
+}
+
+// decode uses the memory of raw if that is enough.
+func decode(raw, frame []byte, limit int) ([]byte, error) {
 	size, err := Size(frame)
 	if err != nil {
 		return nil, err
@@ -58,11 +75,13 @@ func Decode(frame []byte, limit int) ([]byte, error) {
 	if int64(size) > kraken.MaxDecodedSize(len(frame)-HeaderSize) {
 		return nil, fault.Malformedf("%d bytes of compressed data cannot hold the %d that they declare", len(frame), size)
 	}
-	raw := make([]byte, size)
-	if err := DecodeStream(raw, frame[HeaderSize:]); err != nil {
+	if raw == nil || cap(raw) < size {
+		raw = make([]byte, size)
+	}
+	if err := DecodeStream(raw[:size], frame[HeaderSize:]); err != nil {
 		return nil, err
 	}
-	return raw, nil
+	return raw[:size], nil
 }
 
 // DecodeInto decodes a frame that must declare exactly len(dst) bytes.

@@ -2,7 +2,9 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -40,4 +42,24 @@ func For(n int, work func(i int)) {
 	if cause := failure.Load(); cause != nil {
 		panic(*cause)
 	}
+}
+
+// ForSized is For for pieces of unequal size, in the order that LargeFirst gives.
+func ForSized(n int, size func(i int) int64, work func(i int)) {
+	order := LargeFirst(n, size)
+	For(n, func(i int) { work(order[i]) })
+}
+
+// LargeFirst returns the numbers below n in an order in which no core is left alone with a large
+// piece at the end. The small pieces keep their order, since neighbours often share their input.
+func LargeFirst(n int, size func(i int) int64) []int {
+	const piecesPerCore = 128
+	order, sizes, total := make([]int, n), make([]int64, n), int64(0)
+	for i := range n {
+		order[i], sizes[i] = i, size(i)
+		total += sizes[i]
+	}
+	small := total / int64(piecesPerCore*runtime.GOMAXPROCS(0))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(max(sizes[b], small), max(sizes[a], small)) })
+	return order
 }

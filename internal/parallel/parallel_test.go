@@ -23,3 +23,11 @@ func TestPanicReachesTheCaller(t *testing.T) {
 	}()
 	For(100, func(int) { panic("broken") })
 }
+
+func TestLargePiecesGoFirstAndTheRestKeepTheirOrder(t *testing.T) {
+	sizes := []int64{1, 3, 1 << 30, 2, 1 << 31, 0}
+	got := LargeFirst(len(sizes), func(i int) int64 { return sizes[i] })
+	if want := []int{4, 2, 0, 1, 3, 5}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

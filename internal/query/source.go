@@ -59,7 +59,7 @@ func each[R any](ctx context.Context, s Source, paths []string, work func(path s
 		batch := paths[:min(batchSize, len(paths))]
 		paths = paths[len(batch):]
 		results, failures := make([]R, len(batch)), make([]error, len(batch))
-		parallel.For(len(batch), func(i int) {
+		parallel.ForSized(len(batch), func(i int) int64 { return s.sizeOf(batch[i]) }, func(i int) {
 			defer fault.Recover(&failures[i])
 			if ctx.Err() == nil {
 				results[i], failures[i] = work(batch[i])
@@ -79,6 +79,11 @@ func each[R any](ctx context.Context, s Source, paths []string, work func(path s
 		}
 	}
 	return nil
+}
+
+func (s Source) sizeOf(path string) int64 {
+	a, _ := s.Tree.Peek(path) // what is not there is no work
+	return a.Size
 }
 
 func (s Source) progress(done, found int) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"xfmount/archive"
 	"xfmount/internal/parallel"
 	"xfmount/vfs"
 )
@@ -34,12 +35,10 @@ func (b *Backend) Verify(ctx context.Context, report func(Verdict)) error {
 			resources[i] = resource{v.source, e}
 		}
 		paths := b.pathsOf(resources)
-		parallel.For(len(resources), func(i int) {
+		parallel.ForSized(len(resources), func(i int) int64 { return resources[i].Size }, func(i int) {
 			if ctx.Err() == nil {
 				verdict := Verdict{Archive: v.path, Path: paths[i], Done: done, Total: len(views)}
-				if verdict.HasSHA1, verdict.Err = resources[i].verify(); verdict.Err == nil {
-					verdict.Content, verdict.Err = resources[i].open()
-				}
+				verdict.Content, verdict.HasSHA1, verdict.Err = resources[i].verify()
 				report(verdict)
 			}
 		})
@@ -48,18 +47,6 @@ func (b *Backend) Verify(ctx context.Context, report func(Verdict)) error {
 		}
 	}
 	return nil
-}
-
-func (r resource) verify() (hasSHA1 bool, err error) {
-	p, ok := r.source.container.(*packed)
-	if !ok {
-		return false, nil
-	}
-	reader, err := p.reader()
-	if err != nil {
-		return false, err
-	}
-	return reader.Verify(r.Entry)
 }
 
 // verifyIndex checks the index of an archive. A folder has none.
@@ -73,4 +60,16 @@ func (s *source) verifyIndex() error {
 		return err
 	}
 	return r.VerifyIndex()
+}
+
+// verify returns the resource if it is sound. A loose one has nothing to check.
+func (r resource) verify() (content vfs.Content, hasSHA1 bool, err error) {
+	content, err = r.source.open(r.Entry)
+	if file, ok := content.(*archive.File); ok {
+		hasSHA1, err = file.Verify()
+	}
+	if err != nil {
+		content = nil
+	}
+	return content, hasSHA1, err
 }
