@@ -71,4 +71,18 @@ func isClean(path string) bool {
 }
 
 // Depot returns a path as the game spells it: clean, but with backslashes.
-func Depot(path string) string { return strings.ReplaceAll(Clean(path), "/", `\`) }
+func Depot(path string) string {
+	if path = trim(path); isDepot(path) {
+		return path
+	}
+	return strings.ReplaceAll(Clean(path), "/", `\`)
+}
+
+func isDepot(path string) bool {
+	for i := range len(path) {
+		if c := path[i]; c-'A' <= 'Z'-'A' || c == '/' || c >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return !strings.Contains(path, `\\`)
+}

@@ -2,21 +2,38 @@ package cr2w
 
 import "bytes"
 
-// IsPacked reports whether v is an array of count plain numbers that are held only
-// as their stored bytes. Such arrays run to millions, and SetNumbers keeps them small.
-func (v *Value) IsPacked(count int) bool {
-	if v.Kind() != KindArray || v.src == nil || v.is(isExpanded) {
-		return false
-	}
-	t := v.typ.Elem
-	if t.Kind < KindBool || t.Kind > KindFloat || t.form != formUsual || t.stored != t.Size {
-		return false
-	}
-	_, header := readCount(v.typ, v.raw, 0)
-	return len(v.raw)-header == count*t.Size
+// Arrays of plain numbers run to millions of elements. This file reads, makes and
+// edits them as their stored bytes, with no Value for each element.
+
+// CanPack reports whether t is an array of plain numbers, as a property has it.
+func (t *Type) CanPack() bool {
+	return t.Kind == KindArray && t.form == formUsual && t.Elem.Kind >= KindBool && t.Elem.Kind <= KindFloat && t.Elem.form == formUsual
 }
 
-// SetNumbers gives new bits, by index, to elements of an array that IsPacked. It reports whether any differ.
+// Pack makes an array of a type that CanPack from the bits of its elements.
+func (t *Type) Pack(count int, bits func(index int) uint64) *Value {
+	raw := le.AppendUint32(make([]byte, 0, 4+count*t.Elem.Size+8), uint32(count))
+	for i := range count {
+		raw = appendUint(raw, bits(i), t.Elem.Size)
+	}
+	return &Value{typ: t, kind: KindArray, src: &source{shared: new(shared)}, raw: raw, num: uint64(count), flag: isDirty}
+}
+
+// Packed returns the little-endian elements of an array of plain numbers, and
+// reports whether v is one and is held only as those bytes. They must not be changed.
+func (v *Value) Packed() ([]byte, bool) {
+	if v.Kind() != KindArray || v.src == nil || v.is(isExpanded) {
+		return nil, false
+	}
+	t := v.typ.Elem
+	if t.Kind < KindBool || t.Kind > KindFloat || t.form != formUsual {
+		return nil, false
+	}
+	_, header := readCount(v.typ, v.raw, 0)
+	return v.raw[header:], (len(v.raw)-header)%t.Size == 0
+}
+
+// SetNumbers gives new bits, by index, to elements of an array that is Packed. It reports whether any differ.
 func (v *Value) SetNumbers(bits map[int]uint64) bool {
 	_, header := readCount(v.typ, v.raw, 0)
 	raw, size := bytes.Clone(v.raw), v.typ.Elem.Size

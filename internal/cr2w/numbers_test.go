@@ -21,9 +21,13 @@ func TestSetNumbersSavesAsANewArrayWould(t *testing.T) {
 		return saved(cr2w.New(cr2w.Struct("A").Set("list", cr2w.Array("Int16", cr2w.Int16(1), cr2w.Int16(n), cr2w.Int16(3)))))
 	}
 	original := withMiddle(2)
+	packed := cr2w.TypeOf("array:Int16").Pack(3, func(i int) uint64 { return uint64(i + 1) })
+	if !bytes.Equal(saved(cr2w.New(cr2w.Struct("A").Set("list", packed))), original) || packed.Index(2).Int(0) != 3 {
+		t.Error("a packed array differs from one that is made of values")
+	}
 	f := cr2wtest.Parse(t, original)
 	list := f.Root().Field("list")
-	if !list.IsPacked(3) || list.IsPacked(2) || list.SetNumbers(map[int]uint64{1: 2}) || f.Edited() {
+	if packed, ok := list.Packed(); !ok || len(packed) != 6 || list.SetNumbers(map[int]uint64{1: 2}) || f.Edited() {
 		t.Fatal("the array is not packed, or its own number counts as an edit")
 	}
 	if !list.SetNumbers(map[int]uint64{1: cr2w.Int16(-2).Bits()}) || !bytes.Equal(saved(f), withMiddle(-2)) {

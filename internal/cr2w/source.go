@@ -39,6 +39,8 @@ type Import struct {
 type shared struct {
 	err   error
 	spent int // of maxParsed
+	// types spares parsing the same names for each package and nested file.
+	types map[string]*Type
 }
 
 func (s *source) fail(err error) {
@@ -62,9 +64,21 @@ func (s *source) typeAt(index uint16) *Type {
 	}
 	name := &s.names[index]
 	if name.typ == nil {
-		name.typ = TypeOf(name.text)
+		name.typ = s.shared.typeOf(name.text)
 	}
 	return name.typ
+}
+
+func (s *shared) typeOf(name string) *Type {
+	t := s.types[name]
+	if t == nil {
+		if s.types == nil {
+			s.types = map[string]*Type{}
+		}
+		t = TypeOf(name)
+		s.types[name] = t
+	}
+	return t
 }
 
 // extent says what is known about a value before it is read.

@@ -48,12 +48,15 @@ type exporter struct {
 	nodeRefs   map[uint64]string
 }
 
-// exporters keeps the memory that gathers text and fields.
+// exporters keeps the memory that gathers text and fields, and the plans of classes.
 var exporters = sync.Pool{New: func() any { return &exporter{printer: printer{out: make([]byte, 0, 2*pieceSize)}} }}
 
 func newExporter(f *cr2w.File, o Options) *exporter {
 	e := exporters.Get().(*exporter)
-	e.doc, e.Types, e.paths, e.file, e.limit = new(Document), o.Types, o.Names, f, maxText
+	if e.Types != o.Types {
+		e.Lister = Lister{Types: o.Types}
+	}
+	e.doc, e.paths, e.file, e.limit = new(Document), o.Names, f, maxText
 	e.handles, e.buffers, e.enums = map[*cr2w.Value]int{}, map[cr2w.Identity]int{}, map[*cr2w.Type]*schema.Enum{}
 	return e
 }
@@ -121,12 +124,8 @@ func (e *exporter) release() {
 	if cap(e.out) > 8*pieceSize {
 		return
 	}
-	for _, f := range e.frames {
-		clear(f.members[:cap(f.members)])
-		clear(f.sorted[:cap(f.sorted)])
-		clear(f.scratch)
-	}
-	*e = exporter{printer: printer{out: e.out[:0]}, Lister: Lister{frames: e.frames[:min(len(e.frames), 16)]}}
+	e.forget()
+	*e = exporter{printer: printer{out: e.out[:0]}, Lister: e.Lister}
 	exporters.Put(e)
 }
 
@@ -145,7 +144,11 @@ func (e *exporter) proceed() bool {
 }
 
 func (e *exporter) endPiece() {
-	e.flush()
+	e.flushFirst(len(e.out) / pieceSize * pieceSize) // the allocator rounds any other size up
+	e.checkSize()
+}
+
+func (e *exporter) checkSize() {
 	e.fail(e.file.Err())
 	if limit := min(baseText+textPerByte*e.file.Memory(), e.limit); e.doc.Memory() > limit {
 		e.fail(fault.OverLimitf("the JSON would take more than %d MiB", limit>>20))
@@ -227,10 +230,8 @@ func (e *exporter) object(v *cr2w.Value, base string) {
 	if !e.enter() {
 		return
 	}
-	name := v.Type().Name
-	plan := e.plan(name)
-	class, members := plan.class, e.structMembers(v, plan, e.nesting)
-	outer := e.animations
+	name, laidOut := v.Type().Name, v.Type().Fields != nil
+	members, outer := appendViews(e.gather(v, e.nesting).members, name), e.animations
 	switch name {
 	case "animAnimSet":
 		e.animations = &animationSet{find(members, "animationDataChunks"), map[uint64][]byte{}}
@@ -240,59 +241,44 @@ func (e *exporter) object(v *cr2w.Value, base string) {
 		e.learnNodeRefs(find(members, "nodeRefs"))
 	}
 
+	plan := e.plan(name)
 	e.open('{')
 	e.line(`"$type": `)
-	if class == nil && v.Type().Fields == nil && e.Types.HasPack() {
+	if plan.class == nil && !laidOut && e.Types.HasPack() {
 		e.string(dynamicClass(base))
 		e.line(`"$className": `)
 	}
 	e.string(name)
-	var omitted []*schema.Property
-	if class != nil && class.Source != schema.Dump {
-		omitted = class.Sorted
-	}
-	for i := range members {
-		m := &members[i]
-		for len(omitted) > 0 && omitted[0].Rank <= m.rank {
-			if omitted[0].Rank < m.rank {
-				e.omitted(omitted[0])
-			}
-			omitted = omitted[1:]
-		}
-		e.member(m)
-	}
-	for _, p := range omitted {
-		e.omitted(p)
-	}
+	e.properties(plan, members, e.slots(plan, members, laidOut))
 	e.close('}')
 	e.animations = outer
 	e.nesting--
 }
 
-func (e *exporter) omitted(p *schema.Property) {
-	if p.Default != nil {
-		e.key(p.Name)
-		e.out = p.Default.Append(e.out, e.depth, e.bufferCount)
-		e.bufferCount += p.Default.Buffers
+// properties writes the stored members, and between them the defaults of the omitted ones.
+func (e *exporter) properties(p *plan, members []Member, slots []slot) {
+	next, declared := 0, 0 // ranks
+	if p.class != nil && p.class.Source != schema.Dump {
+		declared = len(p.class.Sorted)
 	}
-}
-
-func (e *exporter) member(m *Member) {
-	if !e.proceed() {
-		return
+	for i := 0; i < len(slots) && e.proceed(); i++ {
+		s, m := &slots[i], &members[slots[i].stored]
+		if until := min(s.rank, declared); next < until {
+			e.omitted(p, next, until)
+		}
+		next = s.rank + 1
+		e.line(s.key)
+		switch {
+		case s.wrapped:
+			e.typed("$value", m.Value)
+		case m.View && m.Name == "materials":
+			e.listedFiles(m.Value)
+		default:
+			e.value(m.Value)
+		}
 	}
-	if m.plain {
-		e.plainKey(m.Name)
-	} else {
-		e.key(m.Name)
-	}
-	switch {
-	case m.Wrapped:
-		e.typed("$value", m.Value)
-	case m.View && m.Name == "materials":
-		e.listedFiles(m.Value)
-	default:
-		e.value(m.Value)
+	if next < declared {
+		e.omitted(p, next, declared)
 	}
 }
 

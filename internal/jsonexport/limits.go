@@ -10,4 +10,11 @@ const (
 
 	// maxBuffers bounds the buffers that a document shows, since many values can point at one.
 	maxBuffers = 2 << 30
+
+	// maxPlanned bounds the memory of a Lister's plans, and maxOrderings what one plan remembers.
+	maxPlanned   = 2 << 20
+	maxOrderings = 32
+	// deepestDefaultText bounds the depths at which printed defaults are kept.
+	// Only graphs go deeper, and they seldom meet a class twice at one depth.
+	deepestDefaultText = 32
 )

@@ -15,13 +15,7 @@ type Member struct {
 	Wrapped bool
 	// View is set if the value is not stored in the object, but repeats a part of one of its buffers.
 	View bool
-
-	plain  bool // Name needs no escaping
-	rank   int  // in the sorted properties of the class, or unranked
-	stored int  // the place among the stored fields
 }
-
-const unranked = 1 << 30
 
 // Lister puts the fields of structs and records in the order of JSON. It reuses
 // its memory, so what it returns for a depth lasts until the next call for that depth.
@@ -31,44 +25,24 @@ type Lister struct {
 
 	frames []*frame
 	plans  map[string]*plan
+	// planned is about how many bytes the plans take.
+	planned int
 }
 
 type frame struct {
-	members, sorted []Member
-	scratch         []cr2w.Value
+	members, shown []Member
+	scratch        []cr2w.Value
 }
 
-// plan remembers how the last instance of a class was put in order, since the next tends to store the same fields.
-type plan struct {
-	class  *schema.Class
-	stored []storedField
-	order  []Member // with no values
-}
-
-type storedField struct{ name, typeName string }
-
-func (l *Lister) plan(class string) *plan {
-	p := l.plans[class]
-	if p == nil {
-		if l.plans == nil {
-			l.plans = map[string]*plan{}
-		}
-		p = &plan{class: l.Types.Class(class)}
-		l.plans[class] = p
+// forget drops all that keeps a file alive.
+func (l *Lister) forget() {
+	const keptFrames = 16
+	l.frames = slices.Delete(l.frames, min(len(l.frames), keptFrames), len(l.frames))
+	for _, f := range l.frames {
+		clear(f.members[:cap(f.members)])
+		clear(f.shown[:cap(f.shown)])
+		clear(f.scratch)
 	}
-	return p
-}
-
-func (p *plan) fits(members []Member) bool {
-	if len(members) != len(p.stored) {
-		return false
-	}
-	for i := range members {
-		if members[i].Name != p.stored[i].name || members[i].Value.Type().Name != p.stored[i].typeName {
-			return false
-		}
-	}
-	return true
 }
 
 func (l *Lister) frame(depth int) *frame {
@@ -96,7 +70,7 @@ func (l *Lister) gather(v *cr2w.Value, depth int) *frame {
 		if part == nil {
 			return f
 		}
-		f.members = append(f.members, Member{Name: c.Name, Value: part, rank: unranked})
+		f.members = append(f.members, Member{Name: c.Name, Value: part})
 	}
 }
 
@@ -105,7 +79,14 @@ func (l *Lister) Members(v *cr2w.Value, depth int) []Member {
 	if v.Kind() != cr2w.KindStruct {
 		return l.recordMembers(v, depth)
 	}
-	return l.structMembers(v, l.plan(v.Type().Name), depth)
+	f := l.gather(v, depth)
+	f.members, f.shown = appendViews(f.members, v.Type().Name), f.shown[:0]
+	for _, s := range l.slots(l.plan(v.Type().Name), f.members, v.Type().Fields != nil) {
+		m := f.members[s.stored]
+		m.Wrapped = s.wrapped
+		f.shown = append(f.shown, m)
+	}
+	return f.shown
 }
 
 func (l *Lister) recordMembers(v *cr2w.Value, depth int) []Member {
@@ -121,88 +102,4 @@ func (l *Lister) recordMembers(v *cr2w.Value, depth int) []Member {
 		}
 	}
 	return members
-}
-
-func (l *Lister) structMembers(v *cr2w.Value, p *plan, depth int) []Member {
-	f := l.gather(v, depth)
-	f.members = appendViews(f.members, v.Type().Name)
-	if !p.fits(f.members) {
-		l.replan(p, f.members, v.Type().Fields != nil)
-	}
-	f.sorted = append(f.sorted[:0], p.order...)
-	for i := range f.sorted {
-		f.sorted[i].Value = f.members[f.sorted[i].stored].Value
-	}
-	return f.sorted
-}
-
-func (l *Lister) replan(p *plan, members []Member, laidOut bool) {
-	p.stored, p.order = p.stored[:0], append(p.order[:0], members...)
-	for i, m := range members {
-		p.stored, p.order[i].stored = append(p.stored, storedField{m.Name, m.Value.Type().Name}), i
-	}
-	if p.class != nil || !laidOut && l.Types.HasPack() {
-		p.order = l.check(p.order, p.class, laidOut)
-	}
-	p.order = sortMembers(p.order)
-	for i := range p.order {
-		p.order[i].Value, p.order[i].plain = nil, isPlainText(p.order[i].Name)
-	}
-}
-
-// check ranks the members that a class declares, and wraps the others.
-func (l *Lister) check(members []Member, class *schema.Class, laidOut bool) []Member {
-	exact := !laidOut && (class == nil || class.Source != schema.Dump)
-	kept, next := members[:0], 0
-	for _, m := range members {
-		p := findProperty(class, m.Name, next)
-		switch {
-		case p != nil:
-			m.rank, next = p.Rank, p.Index+1
-			m.Wrapped = exact && !p.Derived && !m.View && p.Type != m.Value.Type().Name
-		case !exact || m.View:
-		case l.Types.HasPack() && !l.knows(m.Value.Type()):
-			continue // as WolvenKit drops it
-		default:
-			m.Wrapped = true
-		}
-		kept = append(kept, m)
-	}
-	if class != nil && class.Source == schema.Dump { // it has no defaults to merge, and lacks some properties
-		for i := range kept {
-			kept[i].rank = unranked
-		}
-	}
-	return kept
-}
-
-// findProperty looks first where a file in the usual order has its next property.
-func findProperty(class *schema.Class, name string, next int) *schema.Property {
-	if class == nil {
-		return nil
-	}
-	for _, p := range class.Properties[next:min(next+8, len(class.Properties))] {
-		if p.Name == name {
-			return p
-		}
-	}
-	return class.Property(name)
-}
-
-func (l *Lister) knows(t *cr2w.Type) bool {
-	for t.Kind == cr2w.KindArray {
-		t = t.Elem
-	}
-	return t.Kind != cr2w.KindNamed || l.Types.Class(t.Name) != nil || l.Types.Enum(t.Name) != nil
-}
-
-// sortMembers also drops all but the first of those with one name.
-func sortMembers(members []Member) []Member {
-	slices.SortStableFunc(members, func(a, b Member) int {
-		if a.rank != b.rank || a.rank != unranked {
-			return a.rank - b.rank
-		}
-		return schema.CompareKeys(a.Name, b.Name)
-	})
-	return slices.CompactFunc(members, func(a, b Member) bool { return a.rank == b.rank && a.Name == b.Name })
 }

@@ -20,14 +20,14 @@ type printer struct {
 // Indenting by whole runs of spaces, and cutting back, saves a call for each line.
 const spaces = "                                "
 
+// The methods append to p.out in place, which spares the collector's write barrier.
 func (p *printer) newLine() {
-	out := p.out
-	out = append(out, '\n')
-	end := len(out) + 2*p.depth
-	for len(out) < end {
-		out = append(out, spaces...)
+	p.out = append(p.out, '\n')
+	end := len(p.out) + 2*p.depth
+	for len(p.out) < end {
+		p.out = append(p.out, spaces...)
 	}
-	p.out = out[:end]
+	p.out = p.out[:end]
 }
 
 func (p *printer) open(bracket byte) {
@@ -65,21 +65,35 @@ func (p *printer) line(text string) {
 
 func (p *printer) key(name string) {
 	p.item()
-	p.out = append(appendString(p.out, name), ':', ' ')
-}
-
-func (p *printer) plainKey(name string) {
-	p.item()
-	p.out = append(append(append(p.out, '"'), name...), `": `...)
+	p.string(name)
+	p.raw(": ")
 }
 
 func (p *printer) raw(text string) { p.out = append(p.out, text...) }
 
-func (p *printer) string(s string) { p.out = appendString(p.out, s) }
+func (p *printer) string(s string) {
+	if !isPlainText(s) {
+		p.out = appendString(p.out, s)
+		return
+	}
+	p.raw(`"`)
+	p.raw(s)
+	p.raw(`"`)
+}
 
-func (p *printer) number(n uint64) { p.out = appendUint(p.out, n) }
+func (p *printer) number(n uint64) {
+	if n < 10 {
+		p.out = append(p.out, '0'+byte(n))
+	} else {
+		p.out = appendUint(p.out, n)
+	}
+}
 
-func (p *printer) quotedNumber(n uint64) { p.out = append(appendUint(append(p.out, '"'), n), '"') }
+func (p *printer) quotedNumber(n uint64) {
+	p.raw(`"`)
+	p.number(n)
+	p.raw(`"`)
+}
 
 func (p *printer) base64(data []byte) {
 	if len(data) > largestEagerBuffer {
@@ -100,7 +114,9 @@ func (p *printer) lazyBase64(size int, load func() ([]byte, error)) {
 	p.raw(`"`)
 }
 
-func (p *printer) flush() {
-	p.doc.addText(p.out)
-	p.out = p.out[:0]
+func (p *printer) flush() { p.flushFirst(len(p.out)) }
+
+func (p *printer) flushFirst(size int) {
+	p.doc.addText(p.out[:size])
+	p.out = append(p.out[:0], p.out[size:]...)
 }

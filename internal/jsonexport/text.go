@@ -36,14 +36,18 @@ func appendString(b []byte, s string) []byte {
 		if b = append(b, s[:i]...); i == len(s) {
 			return append(b, '"')
 		}
-		b, s = appendEscape(b, s[i:])
+		if s[i] == '\\' { // paths are full of them
+			b, s = append(b, `\\`...), s[i+1:]
+		} else {
+			b, s = appendEscape(b, s[i:])
+		}
 	}
 }
 
 // appendEscape escapes the first character of s and returns the rest.
 func appendEscape(b []byte, s string) ([]byte, string) {
-	if short := strings.IndexByte("\\\b\t\n\f\r", s[0]); short >= 0 {
-		return append(b, '\\', `\btnfr`[short]), s[1:]
+	if short := strings.IndexByte("\b\t\n\f\r", s[0]); short >= 0 {
+		return append(b, '\\', "btnfr"[short]), s[1:]
 	}
 	const hex = "0123456789ABCDEF"
 	r, size := utf8.DecodeRuneInString(s)
@@ -135,6 +139,25 @@ func appendUint(b []byte, n uint64) []byte {
 		return append(b, '0'+byte(n))
 	}
 	return strconv.AppendUint(b, n, 10)
+}
+
+// byteTexts holds each byte as a comma and its digits.
+var byteTexts = func() (texts [256]struct {
+	text [4]byte
+	size int32
+}) {
+	for n := range texts {
+		texts[n].size = int32(copy(texts[n].text[:], ","+strconv.Itoa(n)))
+	}
+	return texts
+}()
+
+func appendBytesAfterCommas(b, numbers []byte) []byte {
+	for _, n := range numbers {
+		t := &byteTexts[n]
+		b = append(b, t.text[0], t.text[1], t.text[2], t.text[3])[:len(b)+int(t.size)]
+	}
+	return b
 }
 
 // AppendFlags writes the flags of a reference as JSON spells them, without quotes.

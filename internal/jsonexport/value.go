@@ -255,13 +255,7 @@ func (e *exporter) array(v *cr2w.Value) {
 		e.line(`"Elements": `)
 	}
 	e.open('[')
-	var c cr2w.Cursor
-	scratch, count := e.scratch(e.nesting), 0
-	c.Reset(v)
-	for item := c.Next(scratch); item != nil && e.proceed(); item = c.Next(scratch) {
-		e.element(item)
-		count++
-	}
+	count := e.elements(v)
 	if count < t.Bound && t.Name[0] == '[' && e.Types.HasPack() {
 		for zero := e.zero(t.Elem); count < t.Bound && e.proceed(); count++ {
 			e.element(zero)
@@ -270,6 +264,36 @@ func (e *exporter) array(v *cr2w.Value) {
 	e.close(']')
 	if t.Bound > 0 {
 		e.close('}')
+	}
+}
+
+// elements writes what an array stores, and returns how many that is.
+func (e *exporter) elements(array *cr2w.Value) (count int) {
+	if packed, ok := array.Packed(); ok && array.Type().Elem.Kind == cr2w.KindUint && array.Type().Elem.Size == 1 {
+		e.byteElements(packed)
+		return len(packed)
+	}
+	var c cr2w.Cursor
+	scratch := e.scratch(e.nesting)
+	c.Reset(array)
+	for item := c.Next(scratch); item != nil && e.proceed(); item = c.Next(scratch) {
+		e.element(item)
+		count++
+	}
+	return count
+}
+
+// byteElements writes the longest arrays of all, such as a mesh's topology.
+func (e *exporter) byteElements(numbers []byte) {
+	if len(numbers) == 0 {
+		return
+	}
+	e.comma()
+	e.number(uint64(numbers[0]))
+	for run := range slices.Chunk(numbers[1:], pieceSize/8) {
+		if e.proceed() {
+			e.out = appendBytesAfterCommas(e.out, run)
+		}
 	}
 }
 

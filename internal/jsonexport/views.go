@@ -5,7 +5,7 @@ import "xfmount/internal/cr2w"
 // appendViews adds the properties that JSON derives from an object's buffers.
 func appendViews(members []Member, class string) []Member {
 	view := func(name string, value *cr2w.Value) {
-		members = append(members, Member{Name: name, Value: value, View: true, rank: unranked})
+		members = append(members, Member{Name: name, Value: value, View: true})
 	}
 	switch class {
 	case "entEntityTemplate":
@@ -69,7 +69,7 @@ func (e *exporter) appendClipData(members []Member) []Member {
 	if !ok {
 		chunk := e.animations.chunks.Index(int(min(index, unset>>1))).Field("buffer")
 		e.doc.memory.Add(int64(chunk.Size()))
-		if e.endPiece(); e.err != nil {
+		if e.checkSize(); e.err != nil {
 			return members
 		}
 		var err error
@@ -80,9 +80,5 @@ func (e *exporter) appendClipData(members []Member) []Member {
 	if start > uint64(len(data)) || size > uint64(len(data))-start {
 		return members
 	}
-	clip := Member{Name: "tempBuffer", Value: cr2w.DeferredBuffer(data[start:start+size], 0), View: true, rank: unranked}
-	if p := e.Types.Class("animAnimationBufferCompressed").Property(clip.Name); p != nil {
-		clip.rank = p.Rank
-	}
-	return sortMembers(append(members, clip))
+	return append(members, Member{Name: "tempBuffer", Value: cr2w.DeferredBuffer(data[start:start+size], 0), View: true})
 }

@@ -34,7 +34,7 @@ func (p *patcher) patchArray(d *delta, at place) {
 		return
 	}
 	theirs := p.theirDelta(d.body)
-	if d.order == nil && theirs == nil && at.value.IsPacked(d.body.Len()) {
+	if packed, ok := at.value.Packed(); ok && d.order == nil && theirs == nil && len(packed) == d.body.Len()*at.value.Type().Elem.Size {
 		p.patchNumbers(replaced, at.value)
 		return
 	}
