@@ -4,11 +4,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"xfmount/internal/corpus"
+	"xfmount/internal/diskfile"
 )
 
 // helloID is what "git hash-object" prints for "hello\n".
@@ -81,5 +84,24 @@ func TestPinnedNameListIsFetchedAndFound(t *testing.T) {
 		if name := f.Path[strings.LastIndex(f.Path, "/"):]; blobID(corpus.ReadFile(t, "data/nativedb"+name)) != f.BlobID {
 			t.Errorf("%s has another digest", name)
 		}
+	}
+}
+
+// A version that pins other commits must still find these, until the user has fetched the new ones.
+func TestWhatTheFirstReleaseFetchedIsFound(t *testing.T) {
+	dir := t.TempDir()
+	fetched := func(names ...string) (files []string) {
+		for _, name := range names {
+			files = append(files, filepath.Join(dir, name))
+			if err := diskfile.WriteFile(filepath.Join(dir, name), nil); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return files
+	}
+	names := fetched("names-80f5f308/usedhashes.kark")
+	types := fetched("types-82905401/classes.json", "types-82905401/enums.json", "types-82905401/bitfields.json")
+	if got := In(dir); !slices.Equal(got.Names, names) || !slices.Equal(got.Types, types) {
+		t.Errorf("found %+v", got)
 	}
 }

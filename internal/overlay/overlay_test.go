@@ -133,7 +133,7 @@ func TestRefusedFoldersAreLeftAsTheyAre(t *testing.T) {
 	check(t, os.WriteFile(other, nil, 0o666))
 	for words, marker := range map[string]string{
 		"holds other files": "",
-		"a newer xfmount":   `{"format": 2}`,
+		"a newer xfmount":   `{"target": ["a", "b"], "format": 2}`,
 		"is damaged":        `{"form`,
 		"holds edits for":   string(markerFor(other)),
 	} {

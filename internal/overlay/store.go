@@ -155,11 +155,11 @@ func (s *Store) readMarker() (m marker, err error) {
 	} else if err != nil {
 		return m, err
 	}
-	if err := json.Unmarshal(data, &m); err != nil {
-		return m, fault.Malformedf("%s is damaged (%w); your files are in its folder %q", markerName, err, filesDir)
-	}
-	if m.Format > formatVersion {
+	switch err := json.Unmarshal(data, &m); {
+	case m.Format > formatVersion: // its other fields may have other types
 		return m, fault.Unsupportedf("a newer xfmount wrote it (format %d): use that version", m.Format)
+	case err != nil:
+		return m, fault.Malformedf("%s is damaged (%w); your files are in its folder %q", markerName, err, filesDir)
 	}
 	return m, nil
 }

@@ -11,10 +11,14 @@ import (
 	"time"
 
 	"xfmount/internal/diskfile"
+	"xfmount/internal/fault"
 	"xfmount/internal/home"
 )
 
 const (
+	// backupsFormat is in the name of the folder of backups.
+	backupsFormat = 1
+	backupsFolder = "backups-v%d"
 	// recentBackups is how many versions are kept besides the first.
 	recentBackups = 5
 	timeLayout    = "20060102T150405Z"
@@ -34,10 +38,27 @@ type Backup struct {
 // backups is a folder of files named <number>-<time replaced><extension>.
 type backups string
 
-func backupsIn(dir string) backups { return backups(filepath.Join(dir, "backups-v1")) }
+// backupsIn returns the backups in a target's folder. If some are of a newer format,
+// the others are not the latest, and their numbers may be taken.
+func backupsIn(dir string) (backups, error) {
+	entries, _ := os.ReadDir(dir) // no folder, no backups
+	for _, entry := range entries {
+		var format int
+		if _, err := fmt.Sscanf(entry.Name(), backupsFolder, &format); err == nil && format > backupsFormat {
+			return "", fault.Unsupportedf("%s: a newer xfmount wrote it (format %d): use that version", filepath.Join(dir, entry.Name()), format)
+		}
+	}
+	return backups(filepath.Join(dir, fmt.Sprintf(backupsFolder, backupsFormat))), nil
+}
 
 // Backups returns the earlier versions of a file, oldest first.
-func Backups(path string, h home.Home) ([]Backup, error) { return backupsIn(h.Target(path)).list() }
+func Backups(path string, h home.Home) ([]Backup, error) {
+	b, err := backupsIn(h.Target(path))
+	if err != nil {
+		return nil, err
+	}
+	return b.list()
+}
 
 func (b backups) list() ([]Backup, error) {
 	files, err := os.ReadDir(string(b))

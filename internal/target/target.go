@@ -51,13 +51,16 @@ func Acquire(path string, h home.Home) (*Target, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("xfmount cannot keep edits and backups (%w): set %s to a folder that can be written", err, home.Variable)
 	}
-	t := &Target{Path: diskfile.Resolve(path), lock: flock.New(filepath.Join(dir, "writer.lock")), swap: swap, backups: backupsIn(dir)}
+	backups, err := backupsIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{Path: diskfile.Resolve(path), lock: flock.New(filepath.Join(dir, "writer.lock")), swap: swap, backups: backups}
 	if locked, err := t.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
 		return nil, fmt.Errorf("%s: %w; unmount it there first, or add --read-only", t.Path, ErrBusy)
 	}
-	var err error
 	if t.known, err = statIfExists(t.Path); err != nil {
 		return nil, errors.Join(err, t.Release())
 	}

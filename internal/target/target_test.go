@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"xfmount/internal/diskfile"
+	"xfmount/internal/fault"
 	"xfmount/internal/home"
 )
 
@@ -101,6 +103,21 @@ func TestFirstVersionAndTheLastFewAreKept(t *testing.T) {
 	if p.want("after 2"); !slices.Contains(p.backups(), "9 after 7") {
 		t.Errorf("restoring cannot be undone: %q", p.backups())
 	}
+}
+
+func TestBackupsOfANewerFormatAreRefusedAndLeft(t *testing.T) {
+	p := newPlace(t)
+	newer := filepath.Join(p.home.Target(p.path), "backups-v2", "pack")
+	check(t, diskfile.WriteFile(newer, nil))
+	_, listErr := Backups(p.path, p.home)
+	_, writeErr := Acquire(p.path, p.home)
+	for _, err := range []error{listErr, writeErr} {
+		if !errors.Is(err, fault.Unsupported) || !strings.Contains(err.Error(), "a newer xfmount") {
+			t.Errorf("got %v", err)
+		}
+	}
+	_, err := os.Stat(newer)
+	check(t, err)
 }
 
 func TestChangeByAnotherProgramIsNotOverwritten(t *testing.T) {

@@ -48,12 +48,17 @@ type sampleGame struct {
 	board, wheel, script fbtest.Asset
 }
 
-func newGame(t testing.TB, adjust ...func(*fbtest.Layer)) sampleGame {
-	g := sampleGame{dir: filepath.Join(t.TempDir(), "skate")}
+// lingeringTempDir allows for a handle that outlives its last read a little, and on Windows keeps the folder from being removed.
+func lingeringTempDir(t testing.TB) string {
+	dir := t.TempDir()
 	if runtime.GOOS == "windows" {
-		// A handle outlives its last read a little, and keeps the folder from being removed.
 		t.Cleanup(func() { time.Sleep(200 * time.Millisecond) })
 	}
+	return dir
+}
+
+func newGame(t testing.TB, adjust ...func(*fbtest.Layer)) sampleGame {
+	g := sampleGame{dir: filepath.Join(lingeringTempDir(t), "skate")}
 	data := fbtest.NewData(g.dir)
 	spec, tailOffset := deck, uint32(64<<10)
 	for _, change := range adjust {

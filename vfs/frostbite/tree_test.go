@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -278,5 +279,24 @@ func TestVerifyFindsDamage(t *testing.T) {
 	bad, _ := faults(t, backend)
 	if len(bad) != 2 || bad[0].Path != scriptPath || !errors.Is(bad[0].Err, fault.Malformed) || bad[1].Bundle != "win32/city" {
 		t.Errorf("got %v", bad)
+	}
+}
+
+func TestClaimedSizeIsNotAllocated(t *testing.T) {
+	const claim = 1 << 30
+	game := lingeringTempDir(t)
+	data := fbtest.NewData(game)
+	script := data.Resource("items/script", luaType, []byte("print(1)"))
+	script.Size = claim
+	data.WriteTOC("items", fb.TOC{Bundles: []fb.Bundle{data.Bundle("win32/boards", script)}})
+	_, tree := open(t, Options{}, game)
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := tree.ReadFile(scriptPath)
+	runtime.ReadMemStats(&after)
+	wantError(t, err, "where its manifest says")
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > claim/16 {
+		t.Errorf("reading 8 bytes allocated %d", allocated)
 	}
 }
