@@ -33,7 +33,9 @@ func compare(m *model, glb *saved) (*comparison, error) {
 		if err := c.bind(p); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
-		p.trace(m.grid)
+		if p.trace(m.grid); p.mixesColors {
+			p.unmixColors(m.grid)
+		}
 		p.unchanged = p.unchanged && c.sameShapes(p)
 	}
 	return c, nil
@@ -67,7 +69,7 @@ func (c *comparison) pairUp(glb *saved) {
 		}
 	}
 	for _, s := range glb.submeshes {
-		c.pairs = append(c.pairs, &pair{submesh: new(*s), fromBlender: glb.fromBlender})
+		c.pairs = append(c.pairs, &pair{submesh: new(*s), exporter: glb.exporter})
 	}
 	take := func(p *pair, i int) {
 		if p.old == nil && i >= 0 && i < len(shown) && shown[i] != nil {

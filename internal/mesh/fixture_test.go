@@ -233,7 +233,7 @@ func graphicalCloth(t testing.TB) *fixture {
 // morph has the targets a_eyes and b_eyes on a Skinned base. The first moves vertex 2 of chunk 0 by (1, 0, 0),
 // in a row that a second one must not replace; the other has only rows without vertex numbers.
 func morph(t testing.TB) *fixture {
-	f := from(t, colorless(meshtest.Skinned()))
+	f := from(t, meshtest.Skinned())
 	base := f.resource
 	f.opts.Open = func(string) (*cr2w.File, error) { return cr2w.Parse(base) }
 	const level = 512 | 512<<10 | 512<<20
@@ -254,14 +254,6 @@ func morph(t testing.TB) *fixture {
 	f.store(cr2w.New(cr2w.Struct("MorphTargetMesh").Set("baseMesh", cr2w.Ref("CMesh", `test\base.mesh`)).
 		Set("targets", targets).Set("blob", cr2w.Handle("IRenderResourceBlob", blob))))
 	return f
-}
-
-// colorless suits a design for Blender 3.4, from which vertex colours do not come back as they were.
-func colorless(d mesh.Design) mesh.Design {
-	for i := range d.Parts {
-		d.Parts[i].Colors = nil
-	}
-	return d
 }
 
 func levels() mesh.Design {

@@ -169,6 +169,9 @@ func (c *comparison) reportLosses(e *encoded, opts Options) error {
 	case len(hidden) > 0 && p.differs(position):
 		opts.warn("%s keeps data that a GLB cannot carry (%s) as it was, though its vertices moved", p.name, strings.Join(slices.Compact(hidden), ", "))
 	}
+	if p.takesMixedColors() {
+		opts.warn("%s may have its vertex colours in the wrong places, as Blender 3.4 exports them: convert the colour attribute to the Vertex domain before exporting, or use another version", p.name)
+	}
 	if p.old == nil {
 		return nil
 	}

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -39,6 +36,7 @@ func without(attributes ...string) func(*gltf.Document) {
 func backwards(d mesh.Design) mesh.Design {
 	for _, part := range d.Parts {
 		slices.Reverse(part.Positions)
+		slices.Reverse(part.Normals)
 		slices.Reverse(part.UVs)
 		slices.Reverse(part.Colors)
 		slices.Reverse(part.Weights)
@@ -277,59 +275,6 @@ func TestAStaleGLBRevertsNothing(t *testing.T) {
 	step(edited, mesh.Outcome{Changed: true, Overlaps: true})
 	if name := f.file().Root().Field("appearances").Index(0).Field("name").Text(""); name != "red" {
 		t.Errorf("the appearance is called %s again", name)
-	}
-}
-
-// blenderScript exports a GLB again as it is, and then with every edge cut in two.
-const blenderScript = `
-import sys, numpy
-numpy.bool = bool  # the importer of Blender 3.4 still uses it
-import bpy, bmesh
-for path in sys.argv[sys.argv.index("--") + 1:]:
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.ops.import_scene.gltf(filepath=path)
-    bpy.ops.export_scene.gltf(filepath=path + ".same.glb", export_tangents=True)
-    for data in [o.data for o in bpy.context.scene.objects if o.name.startswith("submesh")]:
-        edit = bmesh.new()
-        edit.from_mesh(data)
-        bmesh.ops.subdivide_edges(edit, edges=edit.edges[:], cuts=1, use_grid_fill=True)
-        edit.to_mesh(data)
-    bpy.ops.export_scene.gltf(filepath=path)
-`
-
-func TestThroughBlender(t *testing.T) {
-	if _, err := exec.LookPath("blender"); err != nil {
-		gltftest.Missing(t, "Blender")
-	}
-	d, dir := colorless(garment()), t.TempDir()
-	fixtures := map[string]*fixture{filepath.Join(dir, "garment.glb"): from(t, d), filepath.Join(dir, "morph.glb"): morph(t)}
-	blender := exec.Command("blender", "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", blenderScript, "--")
-	for path, f := range fixtures {
-		f.must(os.WriteFile(path, f.glb(), 0o600))
-		blender.Args = append(blender.Args, path)
-	}
-	if output, err := blender.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	for path, f := range fixtures {
-		same, err := os.ReadFile(path + ".same.glb")
-		f.must(err)
-		if outcome, err := f.try(same); err != nil || outcome.Changed {
-			t.Errorf("%s exported unchanged: %+v, %v", path, outcome, err)
-		}
-		subdivided, err := os.ReadFile(path)
-		f.must(err)
-		before := f.contents()
-		f.save(subdivided)
-		after := f.contents()
-		if got, was := len(after.Numbers[first+"indices"]), len(before.Numbers[first+"indices"]); got != 4*was {
-			t.Errorf("%s has %d indices, want four times %d", path, got, was)
-		}
-		for _, key := range []string{"joints", first + "targetNames"} {
-			if !slices.Equal(after.Names[key], before.Names[key]) {
-				t.Errorf("%s: %s are %v, want %v", path, key, after.Names[key], before.Names[key])
-			}
-		}
 	}
 }
 

@@ -30,9 +30,9 @@ type pair struct {
 	// differences says in what each vertex differs from its origin.
 	differences []attributeSet
 	// calculated are attributes that the user did not author. They never differ by themselves.
-	calculated  attributeSet
-	fromBlender bool
-	unchanged   bool
+	calculated attributeSet
+	unchanged  bool
+	exporter
 }
 
 // keep pairs a chunk with itself.
@@ -88,7 +88,6 @@ func (p *pair) trace(g grid) {
 	if !sameNumbering {
 		c.indexPositions()
 	}
-	p.unchanged = p.doubled == p.before.doubled && p.lodMask == p.before.lodMask
 	for i := range count {
 		if p.origins[i] = int32(i); !sameNumbering {
 			p.origins[i] = c.closest(p.submesh, i, true)
@@ -96,9 +95,10 @@ func (p *pair) trace(g grid) {
 		if p.origins[i] >= 0 {
 			p.differences[i], _ = c.compare(p.submesh, i, int(p.origins[i]))
 		}
-		p.unchanged = p.unchanged && p.differences[i] == 0
 	}
-	p.unchanged = p.unchanged && (sameNumbering || c.sameTriangles())
+	lostNormals := p.forgiveNormals()
+	p.unchanged = p.doubled == p.before.doubled && p.lodMask == p.before.lodMask &&
+		slices.Max(p.differences) == 0 && (sameNumbering || c.sameTriangles(lostNormals))
 }
 
 // comparer weighs vertices against those of a pair's chunk.
@@ -260,7 +260,7 @@ func (c *comparer) skinDistance(s *submesh, vertex, stored int) float32 {
 }
 
 // sameTriangles compares the faces, whatever their order and first corner.
-func (c *comparer) sameTriangles() bool {
+func (c *comparer) sameTriangles(lostNormals []int) bool {
 	// Stored vertices that the saved attributes cannot tell apart count as one.
 	classes := make([]uint16, c.before.vertexCount())
 	stored := *c.before
@@ -271,6 +271,15 @@ func (c *comparer) sameTriangles() bool {
 	}
 	for i := range classes {
 		classes[i] = uint16(c.closest(&stored, i, false))
+	}
+	// Nor can a vertex without its normal be told from the others in its place.
+	for _, vertex := range lostNormals {
+		first := c.first[c.place(c.values[position][vertex])] - 1
+		for i, tried := first, 0; i >= 0 && tried < maxCoincident; i, tried = c.next[i], tried+1 {
+			if differences, _ := c.compare(c.submesh, vertex, int(i)); differences&^normal.bit() == 0 {
+				classes[i] = classes[c.origins[vertex]]
+			}
+		}
 	}
 	return maps.Equal(
 		triangleSet(c.triangles, func(vertex uint16) uint16 { return classes[c.origins[vertex]] }),

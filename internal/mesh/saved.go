@@ -20,9 +20,7 @@ type saved struct {
 	submeshes []*submesh
 	// joints are what the submeshes' joint numbers stand for.
 	joints []bone
-	// fromBlender is set for files whose tangents and morph normals Blender has
-	// calculated afresh, so that a difference in those alone is no edit.
-	fromBlender bool
+	exporter
 }
 
 // submesh is decoded geometry, from a GLB or from a chunk.
@@ -80,7 +78,7 @@ func readSaved(data []byte) (*saved, error) {
 		return nil, err
 	}
 	r := &glbReader{glb: glb, jointOfName: map[string]int{}, skins: map[int][]int{}}
-	r.fromBlender = strings.Contains(glb.Asset.Generator, "Blender")
+	r.exporter = exporterOf(glb.Asset.Generator)
 	for i, node := range glb.Nodes {
 		if node.Mesh == nil {
 			continue

@@ -10,11 +10,17 @@ func signed(v vec, negative bool) vec {
 	return v
 }
 
+// faceNormal is as long as twice the face's area.
+func (s *submesh) faceNormal(t triangle) vec {
+	positions := s.values[position]
+	return positions[t[1]].sub(positions[t[0]]).cross(positions[t[2]].sub(positions[t[0]]))
+}
+
 // smoothNormals averages the faces around each vertex, weighted by their area.
 func (s *submesh) smoothNormals() []vec {
-	positions, normals := s.values[position], make([]vec, s.vertexCount())
+	normals := make([]vec, s.vertexCount())
 	for _, t := range s.triangles {
-		face := positions[t[1]].sub(positions[t[0]]).cross(positions[t[2]].sub(positions[t[0]]))
+		face := s.faceNormal(t)
 		for _, vertex := range t {
 			normals[vertex] = normals[vertex].add(face)
 		}
