@@ -66,6 +66,23 @@ func TestALostNormalMayHideWhichVertexItIs(t *testing.T) {
 	}
 }
 
+func TestBlenderMayConfuseVerticesThatAreNearlyAlike(t *testing.T) {
+	twins := func(lean, otherLean float32) mesh.Design {
+		return mesh.Design{Parts: []mesh.Part{{
+			Positions: [][3]float32{{}, {}, {1, 0, 0}, {0, 1, 0}, {-1, 0, 0}},
+			UVs:       make([][2]float32, 5),
+			Normals:   [][3]float32{{lean, 0, 1}, {otherLean, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}},
+			Indices:   []uint32{0, 2, 3, 1, 3, 4},
+		}}}
+	}
+	for lean, wantEdit := range map[float32]bool{0.005: false, 0.5: true} {
+		saved := byBlender(t, "4.1.62", from(t, backwards(twins(lean, 0))).glb())
+		if outcome, err := from(t, twins(0, lean)).try(saved); err != nil || outcome.Changed != wantEdit {
+			t.Errorf("with normals %g apart swapped: %+v, %v", lean, outcome, err)
+		}
+	}
+}
+
 func TestColoursThatBlenderMixesUp(t *testing.T) {
 	sheet := func() mesh.Design { return mesh.Design{Parts: []mesh.Part{meshtest.Sheet(3)}} }
 	mixed, own := sheet(), meshtest.Sheet(3)

@@ -1,105 +1,11 @@
 package mesh
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
 )
-
-// attributeSet has a bit for each attribute. The bit of weights0 stands for the whole skin.
-type attributeSet uint16
-
-func (a attribute) bit() attributeSet {
-	if a.isSkin() {
-		a = weights0
-	}
-	return 1 << a
-}
-
-// pair is a saved submesh with the chunk that it replaces.
-//
-// Blender renumbers and splits vertices, so each saved vertex is traced to a
-// stored one, its origin. Whatever the two have in common keeps its stored bits.
-type pair struct {
-	*submesh
-	// old and before, its decoded form, are nil for a new submesh.
-	old    *chunk
-	before *submesh
-	// origins has -1 for a new vertex.
-	origins []int32
-	// differences says in what each vertex differs from its origin.
-	differences []attributeSet
-	// calculated are attributes that the user did not author. They never differ by themselves.
-	calculated attributeSet
-	unchanged  bool
-	exporter
-}
-
-// keep pairs a chunk with itself.
-func (m *model) keep(c *chunk) *pair {
-	s := m.submesh(c)
-	m.decode(s, c)
-	p := &pair{submesh: s, old: c, before: s, unchanged: true, differences: make([]attributeSet, s.vertexCount())}
-	p.origins = make([]int32, s.vertexCount())
-	for i := range p.origins {
-		p.origins[i] = int32(i)
-	}
-	return p
-}
-
-// submesh returns a chunk as a GLB shows it, but for the vertices, which decode adds.
-func (m *model) submesh(c *chunk) *submesh {
-	s := &submesh{number: c.index, lodMask: c.lodMask}
-	if !c.isEmpty() {
-		var indices []byte
-		indices, s.doubled = m.shownIndices(c)
-		s.triangles = make([]triangle, len(indices)/triangleSize)
-		for i := range s.triangles {
-			s.triangles[i] = triangleAt(indices, i)
-		}
-	}
-	s.name = submeshName(c, s.doubled)
-	return s
-}
-
-func (m *model) decode(s *submesh, c *chunk) {
-	for a := range attributeCount {
-		s.values[a] = m.values(c, a)
-	}
-}
-
-// isTraced tells whether every vertex has an origin.
-func (p *pair) isTraced() bool { return p.old != nil && !slices.Contains(p.origins, -1) }
-
-// differs tells whether any vertex differs from its origin in an attribute.
-func (p *pair) differs(a attribute) bool {
-	return slices.ContainsFunc(p.differences, func(d attributeSet) bool { return d&a.bit() != 0 })
-}
-
-// trace finds the origins and the differences.
-func (p *pair) trace(g grid) {
-	count := p.vertexCount()
-	p.origins, p.differences = slices.Repeat([]int32{-1}, count), slices.Repeat([]attributeSet{math.MaxUint16}, count)
-	if p.old == nil {
-		return
-	}
-	c := newComparer(p, g)
-	sameNumbering := count == p.before.vertexCount() && slices.Equal(p.triangles, p.before.triangles)
-	if !sameNumbering {
-		c.indexPositions()
-	}
-	for i := range count {
-		if p.origins[i] = int32(i); !sameNumbering {
-			p.origins[i] = c.closest(p.submesh, i, true)
-		}
-		if p.origins[i] >= 0 {
-			p.differences[i], _ = c.compare(p.submesh, i, int(p.origins[i]))
-		}
-	}
-	lostNormals := p.forgiveNormals()
-	p.unchanged = p.doubled == p.before.doubled && p.lodMask == p.before.lodMask &&
-		slices.Max(p.differences) == 0 && (sameNumbering || c.sameTriangles(lostNormals))
-}
 
 // comparer weighs vertices against those of a pair's chunk.
 type comparer struct {
@@ -147,23 +53,32 @@ func (c *comparer) indexPositions() {
 	}
 }
 
-// closest returns the stored vertex in the same place that is most like a vertex of s, or -1.
-func (c *comparer) closest(s *submesh, vertex int, byTangent bool) int32 {
-	best, least := int32(-1), float32(math.MaxFloat32)
-	candidate := c.first[c.place(s.values[position][vertex])] - 1
-	if candidate < 0 || c.next[candidate] < 0 {
-		return candidate
+// storedAt yields the first of the stored vertices that lie in a place, in order.
+func (c *comparer) storedAt(v vec) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		vertex := c.first[c.place(v)] - 1
+		for tried := 0; vertex >= 0 && tried < maxCoincident && yield(int(vertex)); tried++ {
+			vertex = c.next[vertex]
+		}
 	}
-	for tried := 0; candidate >= 0 && tried < maxCoincident; candidate, tried = c.next[candidate], tried+1 {
-		_, score := c.compare(s, vertex, int(candidate))
-		if byTangent && s.has(tangent) && c.before.has(tangent) {
-			score += 1e-6 * s.values[tangent][vertex].distance(c.before.values[tangent][candidate])
+}
+
+// closest returns the stored vertex in the same place that is most like a saved one, or -1.
+func (c *comparer) closest(vertex int) int32 {
+	best, least := -1, float32(math.MaxFloat32)
+	for candidate := range c.storedAt(c.values[position][vertex]) {
+		if best < 0 && c.next[candidate] < 0 {
+			return int32(candidate)
+		}
+		_, score := c.compare(c.submesh, vertex, candidate)
+		if c.has(tangent) && c.before.has(tangent) {
+			score += 1e-6 * c.values[tangent][vertex].distance(c.before.values[tangent][candidate])
 		}
 		if score < least {
 			best, least = candidate, score
 		}
 	}
-	return best
+	return int32(best)
 }
 
 // compare gives the attributes in which a vertex of s differs from a stored one, and a measure of how much.
@@ -261,7 +176,14 @@ func (c *comparer) skinDistance(s *submesh, vertex, stored int) float32 {
 
 // sameTriangles compares the faces, whatever their order and first corner.
 func (c *comparer) sameTriangles(lostNormals []int) bool {
-	// Stored vertices that the saved attributes cannot tell apart count as one.
+	classes := c.classes(lostNormals)
+	return maps.Equal(
+		triangleSet(c.triangles, func(vertex uint16) uint16 { return classes[c.origins[vertex]] }),
+		triangleSet(c.before.triangles, func(vertex uint16) uint16 { return classes[vertex] }))
+}
+
+// classes gives one number to the stored vertices that the saved attributes cannot tell apart.
+func (c *comparer) classes(lostNormals []int) []uint16 {
 	classes := make([]uint16, c.before.vertexCount())
 	stored := *c.before
 	for _, a := range c.compared {
@@ -269,21 +191,26 @@ func (c *comparer) sameTriangles(lostNormals []int) bool {
 			stored.values[a] = slices.Repeat([]vec{absentValues[a]}, len(classes))
 		}
 	}
-	for i := range classes {
-		classes[i] = uint16(c.closest(&stored, i, false))
-	}
-	// Nor can a vertex without its normal be told from the others in its place.
-	for _, vertex := range lostNormals {
-		first := c.first[c.place(c.values[position][vertex])] - 1
-		for i, tried := first, 0; i >= 0 && tried < maxCoincident; i, tried = c.next[i], tried+1 {
-			if differences, _ := c.compare(c.submesh, vertex, int(i)); differences&^normal.bit() == 0 {
-				classes[i] = classes[c.origins[vertex]]
+	for vertex := range classes {
+		classes[vertex] = uint16(vertex)
+		for other := range c.storedAt(stored.values[position][vertex]) {
+			if other >= vertex {
+				break
+			}
+			if differences, _ := c.compare(&stored, vertex, other); differences == 0 {
+				classes[vertex] = classes[other]
+				break
 			}
 		}
 	}
-	return maps.Equal(
-		triangleSet(c.triangles, func(vertex uint16) uint16 { return classes[c.origins[vertex]] }),
-		triangleSet(c.before.triangles, func(vertex uint16) uint16 { return classes[vertex] }))
+	for _, vertex := range lostNormals {
+		for other := range c.storedAt(c.values[position][vertex]) {
+			if differences, _ := c.compare(c.submesh, vertex, other); differences&^normal.bit() == 0 {
+				classes[other] = classes[c.origins[vertex]]
+			}
+		}
+	}
+	return classes
 }
 
 // triangleSet leaves out triangles with a repeated corner, as Blender does.
