@@ -38,9 +38,6 @@ type tileTexel struct {
 	_                                      uint8
 }
 
-// Size is the tile's size in texels.
-func (t Tile) Size() image.Point { return t.size }
-
 // Footprint is how many texels of a bake with this side one repeat of a map covers.
 func (t Tiling) Footprint(side int) int {
 	repeats := max(math.Abs(float64(t.Scale[0])), math.Abs(float64(t.Scale[1])))

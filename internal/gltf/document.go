@@ -106,16 +106,15 @@ type Sampler struct {
 
 // Material is a metallic-roughness surface.
 type Material struct {
-	Name             string                     `json:"name,omitempty"`
-	DoubleSided      bool                       `json:"doubleSided,omitempty"`
-	AlphaMode        string                     `json:"alphaMode,omitempty"`
-	AlphaCutoff      *float32                   `json:"alphaCutoff,omitempty"`
-	PBR              PBR                        `json:"pbrMetallicRoughness"`
-	NormalTexture    *TextureRef                `json:"normalTexture,omitempty"`
-	OcclusionTexture *TextureRef                `json:"occlusionTexture,omitempty"`
-	EmissiveTexture  *TextureRef                `json:"emissiveTexture,omitempty"`
-	EmissiveFactor   [3]float32                 `json:"emissiveFactor,omitzero"`
-	Extensions       map[string]json.RawMessage `json:"extensions,omitempty"`
+	Name            string                     `json:"name,omitempty"`
+	DoubleSided     bool                       `json:"doubleSided,omitempty"`
+	AlphaMode       string                     `json:"alphaMode,omitempty"`
+	AlphaCutoff     *float32                   `json:"alphaCutoff,omitempty"`
+	PBR             PBR                        `json:"pbrMetallicRoughness"`
+	NormalTexture   *TextureRef                `json:"normalTexture,omitempty"`
+	EmissiveTexture *TextureRef                `json:"emissiveTexture,omitempty"`
+	EmissiveFactor  [3]float32                 `json:"emissiveFactor,omitzero"`
+	Extensions      map[string]json.RawMessage `json:"extensions,omitempty"`
 }
 
 // PBR holds a material's main inputs. A nil factor means 1.
@@ -130,7 +129,6 @@ type PBR struct {
 // TextureRef is a material's use of a texture. Scale is for normal maps only.
 type TextureRef struct {
 	Index      int                        `json:"index"`
-	TexCoord   int                        `json:"texCoord,omitempty"`
 	Scale      *float32                   `json:"scale,omitempty"`
 	Extensions map[string]json.RawMessage `json:"extensions,omitempty"`
 }

@@ -30,12 +30,12 @@ type Ref struct {
 	embedded Resource
 }
 
-// IsEmbedded reports whether the referring file carries the resource itself.
-func (r Ref) IsEmbedded() bool { return r.embedded.Root != nil }
+// isEmbedded reports whether the referring file carries the resource itself.
+func (r Ref) isEmbedded() bool { return r.embedded.Root != nil }
 
 // ExportPath is Path, but gives an embedded resource a place beside the file that carries it.
 func (r Ref) ExportPath() string {
-	if !r.IsEmbedded() {
+	if !r.isEmbedded() {
 		return r.Path
 	}
 	return names.Depot(r.embedded.Path) + `_embedded\` + EmbeddedName(r.Path)
@@ -79,8 +79,8 @@ func (l *Library) Ref(in Resource, v *cr2w.Value) Ref {
 
 // Open returns what a reference points at. If there is nothing, it has warned once.
 func (l *Library) Open(ref Ref) (Resource, bool) {
-	if ref.IsEmbedded() || ref.Path == "" {
-		return ref.embedded, ref.IsEmbedded()
+	if ref.isEmbedded() || ref.Path == "" {
+		return ref.embedded, ref.isEmbedded()
 	}
 	hash := names.Hash(ref.Path)
 	file, tried := l.files[hash]

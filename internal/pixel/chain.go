@@ -41,7 +41,7 @@ func (c Chain) From(mip int) Chain {
 }
 
 // PlaneBytes is the size of one plane of the first mip.
-func (c Chain) PlaneBytes() int { return c.Format.RowBytes(c.Width) * c.Format.Units(c.Height) }
+func (c Chain) PlaneBytes() int { return c.Format.RowBytes(c.Width) * c.Format.units(c.Height) }
 
 // Offset is where a mip starts, and so the size of all before it.
 func (c Chain) Offset(mip int) int {

@@ -106,7 +106,7 @@ func (s Surface) Values() [][4]float32 {
 		}
 	case s.Format.Float():
 		pitch, value := s.Format.RowBytes(s.Width), halfFloats(4)
-		halves := newRows(s.Format.Units(s.Width)*4*8, 4)
+		halves := newRows(s.Format.units(s.Width)*4*8, 4)
 		for y := range s.Height {
 			if y%4 == 0 {
 				bcn.DecodeBC6H((*bcn.Rows)(halves), s.Data[y/4*pitch:][:pitch], s.Format == BC6HSigned)

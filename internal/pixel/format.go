@@ -121,8 +121,8 @@ func (f Format) Float() bool { return codecs[f].encodeRow == nil && codecs[f].en
 // UnitBytes is the size of a block, or in an uncompressed format of a texel.
 func (f Format) UnitBytes() int { return codecs[f].bytes }
 
-// Units is how many blocks or texels span a side of n texels.
-func (f Format) Units(n int) int {
+// units is how many blocks or texels span a side of n texels.
+func (f Format) units(n int) int {
 	if f.Compressed() {
 		return (n + 3) / 4
 	}
@@ -130,4 +130,4 @@ func (f Format) Units(n int) int {
 }
 
 // RowBytes is the size of a row of blocks or texels.
-func (f Format) RowBytes(width int) int { return f.Units(width) * f.UnitBytes() }
+func (f Format) RowBytes(width int) int { return f.units(width) * f.UnitBytes() }
