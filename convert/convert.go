@@ -1,8 +1,15 @@
 // Package convert turns Cyberpunk 2077 resources into JSON, PNG and GLB files,
 // and applies edits of those files to the resources.
 //
-// Every To method gives the same bytes for the same input. Every From method
-// patches the resource it is given: what the user did not edit keeps its bits.
+// A [Converter] has a To method for each kind of file. It takes a [Resource], and gives
+// the same bytes for the same input. Where a resource becomes a folder of files, as a
+// mask, an atlas or embedded resources do, another method lists them.
+//
+// A kind of file that can be edited also has a From method. It takes an [Edit], and
+// patches a copy of the resource: what the user did not edit keeps its bits.
+//
+// No input is trusted. A damaged or oversized one gives an error that says what is
+// wrong, either at once or from the [Content] when the damaged part is read.
 package convert
 
 import "io"
