@@ -18,7 +18,7 @@ func (f *FS) List(dir string) ([]Attr, error) {
 	if err != nil {
 		return nil, pathError("readdir", dir, err)
 	}
-	attrs, err := f.list(p)
+	attrs, err := f.list(p, f.table.shows)
 	if err != nil {
 		return nil, pathError("readdir", dir, err)
 	}
@@ -45,8 +45,8 @@ func (f *FS) isShown(a Attr) bool {
 	return f.store.Lookup(a.Path) != nil
 }
 
-// list returns everything in a folder, in no order, whatever Options.Show says.
-func (f *FS) list(dir place) ([]Attr, error) {
+// list returns, in no order, what is really in a folder and the siblings of the wanted kinds.
+func (f *FS) list(dir place, wanted func(kind string) bool) ([]Attr, error) {
 	children, err := f.realChildren(dir)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (f *FS) list(dir place) ([]Attr, error) {
 	for i := range children {
 		p := &children[i]
 		if attrs[i] = f.attr(p); p.kind == resource {
-			for l := range f.table.linksOf(f.glanceAt(p)) {
+			for l := range f.table.linksOfKinds(f.glanceAt(p), wanted) {
 				if s := f.siblingOf(*p, l); s.kind != nothing && f.table.yields(l.Sibling) {
 					add(f.derive(s.path)) // as a look-up would
 				} else {

@@ -39,7 +39,7 @@ func (f *FS) removable(name string) (place, error) {
 	case p.kind != folder:
 		return p, nil
 	}
-	inside, err := f.list(p)
+	inside, err := f.list(p, anyKind)
 	if err == nil && slices.ContainsFunc(inside, func(a Attr) bool { return !a.Vanished || p.vanished }) {
 		err = ErrNotEmpty
 	}

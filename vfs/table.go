@@ -16,8 +16,8 @@ const rawKind = "raw"
 
 // table pairs the names of resources with those of their siblings.
 type table struct {
-	rows  []Sibling       // the longest To first, so that "a.textured.glb" is not taken for a ".glb"
-	shown map[string]bool // nil if all kinds are
+	rows  []Sibling // the longest To first, so that "a.textured.glb" is not taken for a ".glb"
+	shown []string  // nil if all kinds are
 }
 
 // link ties a sibling to its resource.
@@ -39,18 +39,17 @@ func newTable(rows []Sibling, show []string) (table, error) {
 			kinds = append(kinds, row.Kind)
 		}
 	}
-	t.shown = map[string]bool{}
 	for _, kind := range show {
 		kind = strings.ToLower(strings.TrimSpace(kind))
 		if !slices.Contains(kinds, kind) {
 			return t, fmt.Errorf("%q is not a kind of file here; the kinds are %s", kind, strings.Join(kinds, ", "))
 		}
-		t.shown[kind] = true
+		t.shown = append(t.shown, kind)
 	}
 	return t, nil
 }
 
-func (t table) shows(kind string) bool { return t.shown == nil || t.shown[kind] }
+func (t table) shows(kind string) bool { return t.shown == nil || slices.Contains(t.shown, kind) }
 
 // yields reports whether an earlier row can claim the names of this one.
 func (t table) yields(row *Sibling) bool {
@@ -58,10 +57,14 @@ func (t table) yields(row *Sibling) bool {
 }
 
 // linksOf visits the listed siblings of a resource.
-func (t table) linksOf(r Resource) iter.Seq[link] {
+func (t table) linksOf(r Resource) iter.Seq[link] { return t.linksOfKinds(r, anyKind) }
+
+func anyKind(string) bool { return true }
+
+func (t table) linksOfKinds(r Resource, wanted func(kind string) bool) iter.Seq[link] {
 	return func(yield func(link) bool) {
 		for i := range t.rows {
-			if row := &t.rows[i]; !row.Unlisted && row.derivesFrom(r) && !yield(link{Sibling: row, resource: r.Path}) {
+			if row := &t.rows[i]; !row.Unlisted && wanted(row.Kind) && row.derivesFrom(r) && !yield(link{Sibling: row, resource: r.Path}) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +20,9 @@ import (
 
 // BenchmarkTargetTwoCores runs each command on one archive that holds the whole corpus.
 // taskset confines the kernel's share of the work too, which GOMAXPROCS would not.
+//
+// It takes the median of pairs of runs. Virtual cores change speed by the second, and one is
+// more often fast than both, so the best run of each side would compare different machines.
 func BenchmarkTargetTwoCores(b *testing.B) {
 	if _, err := exec.LookPath("taskset"); err != nil || runtime.NumCPU() < 2 {
 		b.Skip("it takes two cores and taskset")
@@ -29,22 +33,28 @@ func BenchmarkTargetTwoCores(b *testing.B) {
 	outputOf(b, xfmount(home, "pack", resources, "-o", mod))
 	measure := func(name string, rounds int, args ...string) {
 		b.Run(name, func(b *testing.B) {
-			on := func(cores string) func() time.Duration {
-				return func() time.Duration {
-					check(b, os.RemoveAll(out), os.Mkdir(out, 0o777))
-					cmd := exec.Command("taskset", append([]string{"-c", cores, "xfmount"}, args...)...)
-					cmd.Env = xfmount(home).Env
-					return timed(b, cmd)
+			on := func(cores string) time.Duration {
+				check(b, os.RemoveAll(out), os.Mkdir(out, 0o777))
+				cmd := exec.Command("taskset", append([]string{"-c", cores, "xfmount"}, args...)...)
+				cmd.Env = xfmount(home).Env
+				return timed(b, cmd)
+			}
+			on("0,1") // brings the input into the system's cache
+			var gains []float64
+			for b.Loop() {
+				for round := range rounds {
+					gains = append(gains, on(strconv.Itoa(round%2)).Seconds()/on("0,1").Seconds())
 				}
 			}
-			yardstick.AtLeast(b, bestOf(b, rounds, on("0,1"), on("0")).Speed(), 1.8)
+			slices.Sort(gains)
+			yardstick.AtLeast(b, gains[len(gains)/2], 1.8)
 		})
 	}
-	measure("extract", 3, "extract", mod, "-o", out)
-	measure("extract-siblings", 1, "extract", mod, "--as", "png,glb", "-o", out)
-	measure("pack", 2, "pack", resources, "-o", filepath.Join(out, "mod.archive"))
-	measure("search", 3, "search", mod, "metal_base")
-	measure("verify", 2, "verify", mod)
+	measure("extract", 21, "extract", mod, "-o", out)
+	measure("extract-siblings", 5, "extract", mod, "--as", "png,glb", "-o", out)
+	measure("pack", 11, "pack", resources, "-o", filepath.Join(out, "mod.archive"))
+	measure("search", 21, "search", mod, "metal_base")
+	measure("verify", 11, "verify", mod)
 }
 
 // BenchmarkTargetSearchAgainstGrep runs grep once, on a cold mount that lists only JSON.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -56,25 +57,35 @@ func scanPackFolder(dir, out string) (folder packFolder, err error) {
 
 // scanFiles leaves out folders such as .git and .xfmount.
 func scanFiles(dir string) (files []looseFile, _ error) {
-	byKey := map[string]string{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		} else if d.IsDir() && strings.HasPrefix(d.Name(), ".") {
+		switch {
+		case err != nil || name == ".":
+		case !d.IsDir():
+			files = append(files, looseFile{name: treePath(name), file: filepath.Join(dir, name)})
+		case strings.HasPrefix(d.Name(), "."):
 			return fs.SkipDir
 		}
-		f := looseFile{name: treePath(name), file: filepath.Join(dir, name)}
-		if f.info, err = os.Stat(f.file); err != nil || !f.info.Mode().IsRegular() {
-			return err
-		}
+		return err
+	})
+	failures := make([]error, len(files))
+	parallel.For(len(files), func(i int) { files[i].info, failures[i] = diskfile.Stat(files[i].file) })
+	if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(f looseFile) bool { return !f.info.Mode().IsRegular() })
+	return files, checkDistinct(files)
+}
+
+func checkDistinct(files []looseFile) error {
+	byKey := make(map[string]string, len(files))
+	for _, f := range files {
 		key := strings.ToLower(f.name)
 		if other, taken := byKey[key]; taken {
 			return fmt.Errorf("%s and %s are one path to the game, which ignores letter case: remove one", other, f.file)
 		}
-		byKey[key], files = f.file, append(files, f)
-		return nil
-	})
-	return files, err
+		byKey[key] = f.file
+	}
+	return nil
 }
 
 // onlyResources returns a folder's files if all are plainly resources. Anything else is for the tree to judge.
