@@ -11,6 +11,14 @@ import (
 
 // List describes what is in a folder, sorted by name. Like Peek, it converts nothing.
 func (f *FS) List(dir string) ([]Attr, error) {
+	attrs, err := f.shownIn(dir)
+	if len(attrs) > 0 {
+		f.ahead.listed(path.Dir(attrs[0].Path), attrs)
+	}
+	return attrs, err
+}
+
+func (f *FS) shownIn(dir string) ([]Attr, error) {
 	p, err := f.resolve(dir)
 	if err == nil && p.kind != folder {
 		err = ErrNotDir
@@ -31,7 +39,6 @@ func (f *FS) List(dir string) ([]Attr, error) {
 		}
 	}
 	slices.SortFunc(attrs, func(a, b Attr) int { return strings.Compare(a.Path, b.Path) })
-	f.ahead.listed(p.path, attrs)
 	return attrs, nil
 }
 
