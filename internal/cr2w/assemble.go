@@ -1,6 +1,7 @@
 package cr2w
 
 import (
+	"bytes"
 	"hash/crc32"
 	"math"
 	"runtime"
@@ -93,7 +94,7 @@ func (e *encoder) assemble(f *File) ([]byte, error) {
 	if int64(offset) > math.MaxUint32 {
 		return nil, fault.OverLimitf("a resource cannot be larger than 4 GiB")
 	}
-	return slices.Concat(slices.Concat([][]byte{f.header(tables, objectsEnd, offset)}, tables[:], chunks, stored)...), nil
+	return bytes.Join(slices.Concat([][]byte{f.header(tables, objectsEnd, offset)}, tables[:], chunks, stored), nil), nil
 }
 
 func appendUint32s(b []byte, numbers ...uint32) []byte {

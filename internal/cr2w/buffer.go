@@ -87,8 +87,8 @@ func (v *Value) bind(owner *Value, name string) {
 
 // inherit gives v the binding of its array, or of the value that it replaces.
 func (v *Value) inherit(from *Value) {
-	if v.holdsBuffers() && from.more != nil {
-		v.bindTo(from.more.buffer.format, from.more.buffer.owner)
+	if v.holdsBuffers() {
+		v.bindTo(from.rare().buffer.format, from.rare().buffer.owner)
 	}
 }
 
@@ -96,7 +96,7 @@ func (v *Value) bindTo(format Format, owner *Value) {
 	if format == "" {
 		return
 	}
-	state := &v.detail().buffer
+	state := &v.ownRare().buffer
 	if state.owner = owner; state.data == nil {
 		state.format = format
 	}
@@ -126,7 +126,7 @@ func (v *Value) inlineBytes() []byte {
 }
 
 // IsFramed reports whether a buffer compresses its own content, as the keys of an animation do.
-func (v *Value) IsFramed() bool { return v.more != nil && v.more.buffer.format == formatFramed }
+func (v *Value) IsFramed() bool { return v.rare().buffer.format == formatFramed }
 
 // outerBytes is Bytes, but reports a frame of the buffer's own instead of decoding it.
 func (v *Value) outerBytes() (data []byte, framed bool, err error) {
@@ -194,13 +194,13 @@ func (v *Value) Size() int {
 // that point at the same stored buffer keep the old content.
 func (v *Value) SetBytes(data []byte) {
 	v.setContent(data)
-	v.more.buffer.data = nil
+	v.ownRare().buffer.data = nil
 }
 
 func (v *Value) setContent(data []byte) {
-	more := v.detail()
+	state := &v.ownRare().buffer
 	if v.src != nil {
-		more.flags, more.buffer.former, more.buffer.inline = v.Flags(), v.entry(), v.isInline()
+		v.more.flags, state.former, state.inline = v.Flags(), v.entry(), v.isInline()
 	}
 	v.src, v.raw, v.num = nil, data, 0
 	v.flag |= isPruned
@@ -214,14 +214,14 @@ func (v *Value) SetFlags(flags uint32) error {
 	data, err := v.Bytes()
 	if err == nil {
 		v.setContent(data)
-		v.more.flags, v.more.buffer.inline = flags, false
+		v.more.flags, v.ownRare().buffer.inline = flags, false
 	}
 	return err
 }
 
 func (v *Value) isInline() bool {
 	if v.src == nil {
-		return v.more.buffer.inline
+		return v.rare().buffer.inline
 	}
 	return v.num == 0 && len(v.raw) > 4
 }
@@ -243,7 +243,7 @@ func (v *Value) DataErr() (*Value, error) {
 	if format == "" {
 		return nil, nil
 	}
-	state := &v.more.buffer
+	state := &v.ownRare().buffer
 	if state.data != nil {
 		return state.data, nil
 	}
@@ -270,10 +270,10 @@ func (v *Value) DataErr() (*Value, error) {
 
 // dataEdited reports whether v is a buffer whose parsed content was changed.
 func (v *Value) dataEdited() bool {
-	if v.kind != KindBuffer || v.more == nil || v.more.buffer.data == nil {
+	if v.kind != KindBuffer || v.rare().buffer.data == nil {
 		return false
 	}
-	data := v.more.buffer.data
+	data := v.rare().buffer.data
 	return data.edited() || data.src.objectsEdited()
 }
 
@@ -310,7 +310,7 @@ func (e *encoder) repack(v, owner *Value) {
 	if !v.dataEdited() {
 		return
 	}
-	content := v.more.buffer.format.encode(e, v.more.buffer.data, owner)
+	content := v.rare().buffer.format.encode(e, v.rare().buffer.data, owner)
 	if former, err := v.Bytes(); err != nil || !bytes.Equal(former, content) {
 		v.setContent(content)
 	}

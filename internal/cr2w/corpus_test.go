@@ -84,7 +84,7 @@ func TestCorpusBuffersRebuildByteForByte(t *testing.T) {
 			}
 			want, _ := v.Bytes()
 			touch(data, map[*Value]bool{}, 0)
-			got := format.encode(newEncoder(options{canonical: true}, f.root), data, v.more.buffer.owner)
+			got := format.encode(newEncoder(options{canonical: true}, f.root), data, v.rare().buffer.owner)
 			if total++; !bytes.Equal(got, want) && format == FormatPackage {
 				oddPackages++
 			} else if !bytes.Equal(got, want) {

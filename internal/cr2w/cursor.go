@@ -162,7 +162,7 @@ func (c *Cursor) finish() bool {
 // tail returns what is left of an object after its last field.
 func (c *Cursor) tail() []byte {
 	if c.of.is(isExpanded) {
-		return c.of.more.tail
+		return c.of.rare().tail
 	}
 	if c.failed || !c.of.is(isObject) {
 		return nil

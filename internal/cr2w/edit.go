@@ -58,7 +58,9 @@ func (v *Value) withFlags(flags uint32) *Value {
 
 // Bitfield makes a bitfield. Give the lowest bit first.
 func (t *Type) Bitfield(members ...string) *Value {
-	return &Value{typ: t, kind: KindBitfield, more: &detail{members: members}}
+	v := t.detailed(KindBitfield)
+	v.ownRare().members = members
+	return v
 }
 
 // Bytes makes a value of KindBytes, or a buffer with no flags.
@@ -71,7 +73,9 @@ func (t *Type) Buffer(data []byte, flags uint32) *Value {
 
 // Handle makes a handle to a struct, which is then saved as an object. Nil gives a null handle.
 func (t *Type) Handle(target *Value) *Value {
-	return &Value{typ: t, kind: KindHandle, more: &detail{target: target.Target()}}
+	v := t.detailed(KindHandle)
+	v.more.target = target.Target()
+	return v
 }
 
 // New makes an empty struct, record, array, variant or parameter.
@@ -262,9 +266,12 @@ func (v *Value) Clone() *Value {
 		for i := range more.parts {
 			more.parts[i].value = more.parts[i].value.Clone()
 		}
-		more.buffer.data = nil // parsed anew on demand, so that the copies share nothing
-		if v.dataEdited() {
-			more.buffer.data = v.more.buffer.data.Clone()
+		if more.rare != nil {
+			more.rare = new(*more.rare)
+			more.rare.buffer.data = nil // parsed anew on demand, so that the copies share nothing
+			if v.dataEdited() {
+				more.rare.buffer.data = v.rare().buffer.data.Clone()
+			}
 		}
 		c.more = &more
 	}
@@ -288,7 +295,7 @@ func (v *Value) edited() bool {
 	case v.is(isDirty):
 		return true
 	case v.kind == KindFile:
-		return v.more.file.Edited()
+		return v.rare().file.Edited()
 	case v.src == nil || v.dataEdited():
 		return true
 	}

@@ -94,7 +94,7 @@ func (e *encoder) value(t *Type, v *Value) {
 	case e.err != nil:
 		return
 	case v.typ == t && t.Kind == KindUint && t.form == formUsual && v.num>>(8*t.Size) == 0 && v.src == nil:
-		e.uint(v.num, t.Size) // what the longest arrays hold
+		e.uint(v.num, t.Size) // the commonest of values
 		return
 	case e.canCopy(t, v):
 		e.out = append(e.out, v.raw...)
@@ -305,7 +305,7 @@ func (e *encoder) composite(t *Type, v *Value) {
 }
 
 func (e *encoder) array(t *Type, v *Value) {
-	if v.is(isDirty) && !v.is(isExpanded) && v.typ == t { // SetNumbers has edited its bytes
+	if v.is(isDirty) && !v.is(isExpanded) && v.typ == t { // Pack or SetNumbers made its bytes
 		e.out = append(e.out, v.raw...)
 		return
 	}

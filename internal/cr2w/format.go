@@ -67,18 +67,18 @@ func (f Format) hasText() bool {
 
 // Format returns the structure of a buffer, or "" if it is empty or plain bytes.
 func (v *Value) Format() Format {
-	if v.Kind() != KindBuffer || v.more == nil {
+	if v.Kind() != KindBuffer {
 		return ""
 	}
-	switch state := &v.more.buffer; {
+	switch state := &v.rare().buffer; {
 	case state.data != nil:
 		return state.format
-	case state.format == formatFramed || v.Size() == 0:
+	case state.format == "" || state.format == formatFramed || v.Size() == 0:
 		return ""
 	case state.format == formatTransforms:
 		return transformsFormat(state.owner)
 	}
-	return v.more.buffer.format
+	return v.rare().buffer.format
 }
 
 // Parsed makes a buffer from content of the shape that Format.Type describes.
@@ -92,7 +92,7 @@ func (t *Type) Parsed(format Format, data *Value, flags uint32) *Value {
 func (v *Value) SetData(format Format, data *Value) {
 	data.expand()
 	data.flag |= isDirty
-	state := &v.detail().buffer
+	state := &v.ownRare().buffer
 	state.format, state.data = format, data
 }
 
@@ -116,7 +116,11 @@ func (f Format) Type() *Type {
 }
 
 // Nested makes a value of KindFile.
-func Nested(f *File) *Value { return &Value{typ: fileType, kind: KindFile, more: &detail{file: f}} }
+func Nested(f *File) *Value {
+	v := fileType.detailed(KindFile)
+	v.ownRare().file = f
+	return v
+}
 
 // Files returns the files that a buffer of FormatFiles or FormatFile holds.
 func (v *Value) Files() []*File {

@@ -66,7 +66,7 @@ func (s *scanner) value(v *Value) {
 	case v.kind.HasParts():
 		s.parts(v)
 	case v.kind == KindFile:
-		s.source(v.more.file.src)
+		s.source(v.rare().file.src)
 	case v.kind != KindBuffer || s.stopped || !v.Format().hasText() || v.Data() == nil:
 	case v.Format() == FormatPackage:
 		s.source(v.Data().src)

@@ -184,7 +184,7 @@ func (e *encoder) writeObject(index int) {
 	e.out = slices.Grow(e.out, len(v.raw))
 	e.structure(v, appendices[v.typ.Name])
 	if e.pkg == nil {
-		e.out = append(e.out, v.more.tail...)
+		e.out = append(e.out, v.rare().tail...)
 	}
 	e.objects[index].data = e.out
 	if len(e.out) <= largestCopiedObject {
@@ -213,7 +213,7 @@ func (e *encoder) buffer(t *Type, v *Value) {
 			e.bufferNumber(t, e.bufferOf(b, nil)+1)
 		} else {
 			b.framed = v.IsFramed()
-			e.bufferNumber(t, e.bufferOf(b, v.more.buffer.former)+1)
+			e.bufferNumber(t, e.bufferOf(b, v.rare().buffer.former)+1)
 		}
 	}
 }

@@ -33,12 +33,17 @@ const (
 
 // detail is what only some values need.
 type detail struct {
-	parts   []entry
+	parts  []entry
+	text   string
+	target *Value
+	flags  uint32
+	rare   *rarity
+}
+
+// rarity is what few values need. It stands apart since a new resource is made of millions.
+type rarity struct {
 	tail    []byte // what follows an object's last known field
-	text    string
 	members []string
-	flags   uint32
-	target  *Value
 	file    *File
 	buffer  bufferState
 }
@@ -67,6 +72,23 @@ func (v *Value) detail() *detail {
 		v.more = new(detail)
 	}
 	return v.more
+}
+
+var noRarity rarity
+
+// rare is for reading, and ownRare for changing.
+func (v *Value) rare() *rarity {
+	if v.more == nil || v.more.rare == nil {
+		return &noRarity
+	}
+	return v.more.rare
+}
+
+func (v *Value) ownRare() *rarity {
+	if v.detail().rare == nil {
+		v.more.rare = new(rarity)
+	}
+	return v.more.rare
 }
 
 // Kind returns KindNone for nil.
@@ -138,7 +160,12 @@ func (v *Value) Fields() iter.Seq2[string, *Value] {
 }
 
 // Len returns the number of elements or fields.
-func (v *Value) Len() int { return len(v.Target().expand()) }
+func (v *Value) Len() int {
+	if packed, ok := v.Packed(); ok {
+		return len(packed) / v.typ.Elem.Size
+	}
+	return len(v.Target().expand())
+}
 
 // Index returns an element, or nil past the end.
 func (v *Value) Index(i int) *Value {
@@ -178,7 +205,9 @@ func (v *Value) expand() []entry {
 			}
 			parts = append(parts, entry{c.Name, &slab[0], c.mode == modeListed})
 		}
-		v.detail().parts, v.more.tail = parts, c.tail()
+		if v.detail().parts = parts; len(c.tail()) > 0 {
+			v.ownRare().tail = c.tail()
+		}
 		v.flag |= isExpanded
 	}
 	return v.more.parts
@@ -303,7 +332,7 @@ func (v *Value) Members() []string {
 	case v.Kind() != KindBitfield:
 		return nil
 	case v.src == nil:
-		return v.more.members
+		return v.rare().members
 	}
 	indexes := v.src.memberIndexes(v.raw)
 	members := make([]string, len(indexes)/2)
@@ -332,7 +361,7 @@ func (v *Value) File() *File {
 	if v.Kind() != KindFile {
 		return nil
 	}
-	return v.more.file
+	return v.rare().file
 }
 
 // String describes v briefly, for messages.

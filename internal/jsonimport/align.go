@@ -29,10 +29,10 @@ func (f *diff) align(items, before []node) []int {
 		return from
 	}
 	start, end, baseEnd := 0, len(items), len(before)
-	for start < min(end, baseEnd) && items[start].Source() == before[start].Source() {
+	for start < min(end, baseEnd) && before[start].SameSource(items[start]) {
 		start++
 	}
-	for start < min(end, baseEnd) && items[end-1].Source() == before[baseEnd-1].Source() {
+	for start < min(end, baseEnd) && before[baseEnd-1].SameSource(items[end-1]) {
 		end, baseEnd = end-1, baseEnd-1
 		from[end] = baseEnd
 	}

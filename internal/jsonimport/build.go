@@ -205,6 +205,9 @@ func (b *builder) array(n node, t *cr2w.Type, owner string) *cr2w.Value {
 		return nil
 	}
 	var room [16]*cr2w.Value
+	if t.CanPack() && list.IsFlat() && list.Len() > len(room) {
+		return t.Pack(list.Len(), func(i int) uint64 { return b.number(list.Within(i), t.Elem) })
+	}
 	items := room[:0]
 	if list.Count() > 1+len(room) {
 		items = slices.Grow(items, list.Len())

@@ -34,20 +34,13 @@ func (b *builder) newDefault(p *schema.Property, t *cr2w.Type) *cr2w.Value {
 }
 
 // defaultOf is newDefault for comparing: the value is shared.
-func (b *builder) defaultOf(p *schema.Property) *cr2w.Value {
-	key := defaultKey{p.Default, p.Type}
-	value, ok := b.defaults[key]
-	if !ok {
-		b.defaults[key] = nil // a damaged schema may have a default that holds itself
-		value = b.newDefault(p, b.typeOf(p.Type))
-		b.defaults[key] = value
+func (b *builder) defaultOf(k *knownClass, p *schema.Property) *cr2w.Value {
+	known := k.about(p)
+	if !known.hasOmitted {
+		known.hasOmitted = true // first, since a damaged schema may have a default that holds itself
+		known.omitted = b.newDefault(p, b.declaredType(k, p))
 	}
-	return value
-}
-
-type defaultKey struct {
-	value    *schema.Default
-	typeName string
+	return known.omitted
 }
 
 // isDefault reports whether n says the same as a property's default.

@@ -74,6 +74,7 @@ func newDiff(edited, base *document) *diff {
 }
 
 func (f *diff) run() *diff {
+	f.origins, f.claimed = make(map[node]node, len(f.edited.handles)), make(map[node]bool, len(f.base.handles))
 	f.root = f.compare(f.edited.data, f.base.data)
 	return f
 }
@@ -101,7 +102,7 @@ func (f *diff) compare(edited, base node) *delta {
 		}
 		return f.replaced(edited, base)
 	}
-	if f.counterparts == nil && len(edited.Source()) == len(base.Source()) && !f.base.hasLinks(base) && edited.Source() == base.Source() {
+	if f.counterparts == nil && len(edited.Source()) == len(base.Source()) && !f.base.hasLinks(base) && base.SameSource(edited) {
 		return nil
 	}
 	editedValue, editedType := unwrap(edited)

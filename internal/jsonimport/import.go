@@ -39,7 +39,6 @@ type importer struct {
 	types     map[string]*cr2w.Type
 	classes   map[string]*knownClass
 	lastClass *knownClass
-	defaults  map[defaultKey]*cr2w.Value
 	leaves    leafCache
 	// quiet is above 0 while values are made that the user did not write.
 	quiet    int
@@ -52,7 +51,7 @@ func newImporter(o Options) *importer {
 	nothing := new(storedTypes)
 	return &importer{
 		Options: o, stored: func() *storedTypes { return nothing },
-		types: map[string]*cr2w.Type{}, classes: map[string]*knownClass{}, defaults: map[defaultKey]*cr2w.Value{},
+		types: map[string]*cr2w.Type{}, classes: map[string]*knownClass{},
 	}
 }
 
@@ -201,8 +200,22 @@ type knownClass struct {
 	// class is nil if no schema has it.
 	class *schema.Class
 	view  *view
-	// types holds those of the class's properties, once they are needed.
-	types []*cr2w.Type
+	// properties is filled in as its entries are needed.
+	properties []knownProperty
+}
+
+type knownProperty struct {
+	declared *cr2w.Type
+	// omitted is the default, once hasOmitted is set.
+	omitted    *cr2w.Value
+	hasOmitted bool
+}
+
+func (k *knownClass) about(p *schema.Property) *knownProperty {
+	if k.properties == nil {
+		k.properties = make([]knownProperty, len(k.class.Properties))
+	}
+	return &k.properties[p.Index]
 }
 
 func (im *importer) known(name string) *knownClass {
@@ -221,13 +234,11 @@ func (im *importer) known(name string) *knownClass {
 func (im *importer) class(name string) *schema.Class { return im.known(name).class }
 
 func (im *importer) declaredType(k *knownClass, p *schema.Property) *cr2w.Type {
-	if k.types == nil {
-		k.types = make([]*cr2w.Type, len(k.class.Properties))
+	known := k.about(p)
+	if known.declared == nil {
+		known.declared = im.typeOf(p.Type)
 	}
-	if k.types[p.Index] == nil {
-		k.types[p.Index] = im.typeOf(p.Type)
-	}
-	return k.types[p.Index]
+	return known.declared
 }
 
 // declaredOrder lists a class's properties in the order of writing.

@@ -19,10 +19,8 @@ const none = "None"
 
 func (b *builder) leaf(n node, t *cr2w.Type) *cr2w.Value {
 	switch t.Kind {
-	case cr2w.KindBool, cr2w.KindInt, cr2w.KindUint:
-		return b.leaves.number(t, b.integer(n, t))
-	case cr2w.KindFloat:
-		return b.leaves.number(t, b.float(n, t))
+	case cr2w.KindBool, cr2w.KindInt, cr2w.KindUint, cr2w.KindFloat:
+		return b.leaves.number(t, b.number(n, t))
 	case cr2w.KindString:
 		if n.Kind() != jsontree.Null {
 			b.expect(n, jsontree.String, "a string")
@@ -44,8 +42,35 @@ func (b *builder) leaf(n node, t *cr2w.Type) *cr2w.Value {
 	return t.Hash(hash)
 }
 
+// number returns the bits of a value of any numeric type.
+func (b *builder) number(n node, t *cr2w.Type) uint64 {
+	if t.Kind == cr2w.KindFloat {
+		return b.float(n, t)
+	}
+	return b.integer(n, t)
+}
+
+// smallInteger reads the commonest of numbers, faster than strconv does.
+func smallInteger(text string) (value uint64, ok bool) {
+	const mostDigits = 9
+	if len(text) > mostDigits {
+		return 0, false
+	}
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		value = 10*value + uint64(digit)
+	}
+	return value, true
+}
+
 // integer takes a number, or a string of one as 64-bit values have it.
 func (b *builder) integer(n node, t *cr2w.Type) uint64 {
+	if value, ok := smallInteger(n.Source()); ok && t.Kind == cr2w.KindUint && value>>(8*t.Size) == 0 {
+		return value
+	}
 	text := scalarText(n)
 	if n.Kind() == jsontree.Number && !isInteger(text) {
 		if value, _ := strconv.ParseFloat(text, 64); value == math.Trunc(value) && math.Abs(value) <= 1<<53 {

@@ -34,7 +34,7 @@ func (p *patcher) patchArray(d *delta, at place) {
 		return
 	}
 	theirs := p.theirDelta(d.body)
-	if packed, ok := at.value.Packed(); ok && d.order == nil && theirs == nil && len(packed) == d.body.Len()*at.value.Type().Elem.Size {
+	if _, packed := at.value.Packed(); packed && d.order == nil && theirs == nil && at.value.Len() == d.body.Len() {
 		p.patchNumbers(replaced, at.value)
 		return
 	}

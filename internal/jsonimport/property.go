@@ -133,7 +133,7 @@ func (b *builder) property(o *owner, member node, stored *cr2w.Value) builtField
 		return f
 	}
 	f.value = b.value(n, t, o.name)
-	if omissible && t.Name == p.Type && equal(f.value, b.defaultOf(p)) {
+	if omissible && t.Name == p.Type && equal(f.value, b.defaultOf(o.knownClass, p)) {
 		f.value = nil
 	}
 	return f

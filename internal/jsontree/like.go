@@ -1,5 +1,7 @@
 package jsontree
 
+import "sort"
+
 // ParseLike is Parse, but faster for a text that is an edit of another document's:
 // values that are spelled the same in the same place are not read again.
 func ParseLike(text string, other Node) (Node, error) {
@@ -7,16 +9,29 @@ func ParseLike(text string, other Node) (Node, error) {
 		return Parse(text)
 	}
 	count := len(other.tree.entries)
-	p := parser{model: model{tree: other.tree}}
+	p := parser{tree: tree{model: other.tree}}
 	return p.document(text, count+count/16, twins{0, 1})
 }
 
-// model is the document that a text resembles.
-type model struct {
-	tree *tree
-	// From where they were last compared up to sameUntil, the text is the model's, moved by shift.
-	// Comparing only goes forward, which keeps its time linear.
-	shift, sameUntil int
+// span is a stretch of a text that is its model's, moved by shift.
+type span struct{ start, end, shift int }
+
+// shortestSpan is the length below which comparing again costs less than remembering.
+const shortestSpan = 256
+
+// SameSource reports whether two values are spelled the same. It is quick if n was parsed like the other's document.
+func (n Node) SameSource(other Node) bool {
+	e, o, spans := n.entry(), other.entry(), n.tree.spans
+	if e.end-e.start != o.end-o.start {
+		return false
+	}
+	if n.tree.model == other.tree {
+		i := sort.Search(len(spans), func(i int) bool { return spans[i].end >= int(e.end) })
+		if i < len(spans) && spans[i].start <= int(e.start) && spans[i].shift == int(e.start)-int(o.start) {
+			return true
+		}
+	}
+	return n.Source() == other.Source()
 }
 
 // twins is a run of siblings among the model's entries, which may be empty.
@@ -24,34 +39,37 @@ type twins struct{ next, end uint32 }
 
 // valueLike is value, for one that may be spelled as the model's next twin is.
 func (p *parser) valueLike(at int, e entry, depth int, t *twins) (end int, err error) {
-	m, index := &p.model, t.next
-	twin := m.tree.entries[index]
+	model, index := p.model, t.next
+	twin := model.entries[index]
 	t.next = twin.after
 	if twin.kind < String {
 		return p.value(at, e, depth)
 	}
 	shift := at - int(twin.start)
-	if at >= m.sameUntil {
-		m.shift, m.sameUntil = shift, at+commonPrefix(p.text[at:], m.tree.text[twin.start:])
+	if at >= p.same.end { // comparing only goes forward, which keeps its time linear
+		p.same = span{at, at + commonPrefix(p.text[at:], model.text[twin.start:]), shift}
+		if p.same.end-at >= shortestSpan {
+			p.spans = append(p.spans, p.same)
+		}
 	}
 	end = int(twin.end) + shift
 	switch {
-	case p.byteAt(at) != m.tree.text[twin.start] || len(p.entries)+int(twin.after-index) > maxValues:
-	case shift == m.shift && end <= m.sameUntil:
+	case p.byteAt(at) != model.text[twin.start] || len(p.entries)+int(twin.after-index) > maxValues:
+	case shift == p.same.shift && end <= p.same.end:
 		p.copyTwin(index, e)
 		return end, nil
 	case twin.kind != String:
 		e.start, e.kind = uint32(at), twin.kind
-		return p.container(e, m.tree.text[twin.end-1], depth, twins{index + 1, twin.after})
+		return p.container(e, model.text[twin.end-1], depth, twins{index + 1, twin.after})
 	}
 	return p.value(at, e, depth)
 }
 
 // copyTwin adds a value of the model, with the key and parent that e holds.
 func (p *parser) copyTwin(index uint32, e entry) {
-	entries, first := p.model.tree.entries, len(p.entries)
+	entries, first := p.model.entries, len(p.entries)
 	p.entries = append(p.entries, entries[index:entries[index].after]...)
-	copied, shift, moved := p.entries[first:], uint32(p.model.shift), uint32(first)-index
+	copied, shift, moved := p.entries[first:], uint32(p.same.shift), uint32(first)-index
 	for i := range copied {
 		c := &copied[i]
 		c.start, c.end, c.after, c.parent = c.start+shift, c.end+shift, c.after+moved, c.parent+moved
@@ -61,7 +79,7 @@ func (p *parser) copyTwin(index uint32, e entry) {
 	}
 	top := &copied[0]
 	top.parent, top.keyStart, top.keySize = e.parent, e.keyStart, e.keySize
-	top.flags = top.flags&^inKey | e.flags
+	top.flags = top.flags&^ofKey | e.flags
 }
 
 func commonPrefix(a, b string) (n int) {

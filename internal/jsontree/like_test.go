@@ -18,6 +18,15 @@ func checkParseLike(t *testing.T, text, other string) {
 	if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && !slices.Equal(got.tree.entries, want.tree.entries) {
 		t.Fatalf("%q like %q: the tree or the error differs from Parse's: %v, %v", text, other, err, wantErr)
 	}
+	if err != nil || !model.Exists() {
+		return
+	}
+	for i := range min(got.Count(), model.Count()) {
+		a, b := Node{got.tree, uint32(i)}, Node{model.tree, uint32(i)}
+		if a.SameSource(b) != (a.Source() == b.Source()) {
+			t.Fatalf("%q like %q: SameSource is wrong about %s and %s", text, other, a.Source(), b.Source())
+		}
+	}
 }
 
 func TestParseLikeEqualsParse(t *testing.T) {

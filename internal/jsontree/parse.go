@@ -21,7 +21,7 @@ func (p *parser) document(text string, expected int, t twins) (Node, error) {
 	if len(text) > MaxSize {
 		return Node{}, fault.OverLimitf("the JSON is over %d MiB long", MaxSize>>20)
 	}
-	p.tree = tree{text: text, entries: newEntries(min(expected, len(text), maxValues))}
+	p.text, p.entries = text, newEntries(min(expected, len(text), maxValues))
 	at, err := skipSpace(text, 0), error(nil)
 	if t.next < t.end {
 		at, err = p.valueLike(at, entry{}, 0, &t)
@@ -40,8 +40,10 @@ func (p *parser) document(text string, expected int, t twins) (Node, error) {
 // spareEntries holds the memory of released trees, which is about as large as their text.
 var spareEntries sync.Pool
 
+// worthReusing keeps small trees out of the pool, where they would stand in the way of large ones.
+const worthReusing = 1 << 10
+
 func newEntries(capacity int) []entry {
-	const worthReusing = 1 << 10
 	if capacity >= worthReusing {
 		if spare, ok := spareEntries.Get().(*[]entry); ok && cap(*spare) >= capacity {
 			return *spare
@@ -53,15 +55,16 @@ func newEntries(capacity int) []entry {
 // Release lets other documents use the memory of n's. Its nodes must not be used
 // afterwards, but the strings that they gave stay valid.
 func (n Node) Release() {
-	spare := n.tree.entries[:0]
+	if spare := n.tree.entries[:0]; cap(spare) >= worthReusing {
+		spareEntries.Put(&spare)
+	}
 	n.tree.entries = nil
-	spareEntries.Put(&spare)
 }
 
 type parser struct {
 	tree
-	model model
-	keys  []uint64 // digests of the keys of the objects that are open
+	same span     // where the text was last compared with the model's
+	keys []uint64 // digests of the keys of the objects that are open
 }
 
 func (p *parser) errorf(at int, format string, args ...any) error {
@@ -254,7 +257,7 @@ func (p *parser) key(at int, e *entry) (int, error) {
 	}
 	e.keyStart, e.keySize = uint32(at), uint16(end-at)
 	key := p.text[at:end]
-	if escapes {
+	if e.flags = initialOf(key[1]); escapes {
 		e.flags, key = inKey, `"`+unescape(key)+`"`
 	}
 	p.keys = append(p.keys, digest(key))

@@ -36,6 +36,10 @@ func (k Kind) String() string {
 type tree struct {
 	text    string
 	entries []entry // in the order of the text, so children follow their parent
+
+	// model is the tree that this one was parsed like, and spans tells in order where the texts are the same.
+	model *tree
+	spans []span
 }
 
 type entry struct {
@@ -54,6 +58,14 @@ const (
 	inValue
 	// nests marks an array or object that holds another.
 	nests
+)
+
+// initialOf fills the other flags from a key's first byte, so that Find seldom has to look at the text.
+func initialOf(first byte) uint8 { return first << initialShift }
+
+const (
+	initialShift = 3
+	ofKey        = inKey | 0xFF>>initialShift<<initialShift
 )
 
 // Node is a JSON value. The zero Node stands for a missing one. Nodes are comparable.
@@ -145,25 +157,19 @@ func (n Node) Children() iter.Seq[Node] {
 // Find yields, in the order of the text, every member at any depth that has one of the keys, and its object.
 func (n Node) Find(keys ...string) iter.Seq2[Node, Node] {
 	return func(yield func(member, object Node) bool) {
-		var firstBytes [256]bool
-		var sizes uint64 // of the keys in quotes, which rules most members out with no look at the text
+		var sizes, initials uint64 // the sizes are those with quotes
 		for _, key := range keys {
-			firstBytes[key[0]] = true
 			sizes |= 1 << ((len(key) + 2) % 64)
+			initials |= 1 << (initialOf(key[0]) >> initialShift)
 		}
-		firstBytes['\\'] = true
-		text, entries := n.tree.text, n.tree.entries[:n.entry().after]
+		entries := n.tree.entries[:n.entry().after]
 		for next := n.at + 1; int(next) < len(entries); {
-			at := next
-			next++
-			e, member := &entries[at], Node{n.tree, at}
-			if e.kind == Array && e.flags&nests == 0 {
+			e, member := &entries[next], Node{n.tree, next}
+			if next++; e.kind == Array && e.flags&nests == 0 {
 				next = e.after
 			}
-			if sizes>>(e.keySize%64)&1 == 0 && e.flags&inKey == 0 {
-				continue
-			}
-			if e.keySize > 0 && firstBytes[text[e.keyStart+1]] && slices.Contains(keys, member.Key()) && !yield(member, Node{n.tree, e.parent}) {
+			mayMatch := sizes>>(e.keySize%64)&(initials>>(e.flags>>initialShift))&1 != 0 || e.flags&inKey != 0
+			if mayMatch && e.keySize > 0 && slices.Contains(keys, member.Key()) && !yield(member, Node{n.tree, e.parent}) {
 				return
 			}
 		}
