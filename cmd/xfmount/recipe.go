@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xfmount/internal/diskfile"
+	"xfmount/internal/fault"
 	"xfmount/internal/home"
 )
 
@@ -30,7 +32,26 @@ type recipe struct {
 	sourceFlags
 }
 
+// readRecipe fails with fault.Unsupported for the recipe of a newer xfmount.
+func readRecipe(file string) (last recipe, _ error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return last, err
+	}
+	switch err := json.Unmarshal(data, &last); {
+	case last.Format > recipeFormat: // its other fields may have other types
+		return last, fault.Unsupportedf("%s: a newer xfmount wrote it (format %d): use that version", file, last.Format)
+	case err != nil:
+		return last, fault.Malformedf("%s is damaged (%w): mount again, which writes it anew and resumes the edits", file, err)
+	}
+	return last, nil
+}
+
 func (s *session) saveRecipe(r request) error {
+	file := filepath.Join(s.home.Target(s.backend.Target()), recipeFile)
+	if _, err := readRecipe(file); errors.Is(err, fault.Unsupported) {
+		return err
+	}
 	saved := recipe{recipeFormat, absolute(r.sources...), s.Status().Overlay, r.sourceFlags}
 	saved.Names, saved.Types = absolute(r.Names...), absolute(r.Types...)
 	if r.Game != "" {
@@ -43,11 +64,7 @@ func (s *session) saveRecipe(r request) error {
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(s.home.Target(s.backend.Target()), recipeFile)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file+".new", data, 0o666)); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
+	return diskfile.WriteFile(file, data)
 }
 
 // absolute leaves alone what is no file, such as the word "game".
@@ -64,8 +81,7 @@ func absolute(names ...string) []string {
 // followRecipe completes a request for a target from its last mount. The request's own flags come first.
 func followRecipe(h home.Home, target string, r request) (request, error) {
 	r.writable, r.out = true, target
-	file := filepath.Join(h.Target(target), recipeFile)
-	data, err := os.ReadFile(file)
+	last, err := readRecipe(filepath.Join(h.Target(target), recipeFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		if r.overlay == "" && !exists(target) {
 			return r, fmt.Errorf("%s does not exist, and was never mounted", target)
@@ -74,15 +90,8 @@ func followRecipe(h home.Home, target string, r request) (request, error) {
 		}
 		return r, nil
 	}
-	var last recipe
-	if err == nil {
-		err = json.Unmarshal(data, &last)
-	}
-	if err == nil && last.Format > recipeFormat {
-		err = errors.New("a newer xfmount wrote it: use that version")
-	}
 	if err != nil {
-		return r, fmt.Errorf("%s: %w", file, err)
+		return r, err
 	}
 	r.sources = stillThere(last.Sources)
 	r.Names, r.Types = append(r.Names, stillThere(last.Names)...), append(r.Types, stillThere(last.Types)...)

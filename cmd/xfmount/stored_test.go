@@ -59,6 +59,27 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 	}
 }
 
+func TestNewerRecipeIsRefusedAndLeft(t *testing.T) {
+	mod := filepath.Join(inNewHome(t), "Lantern.archive")
+	succeed(t, "demo", "-o", mod)
+	s, err := openMod(mod, true, io.Discard)
+	must(t, err)
+	defer s.end(&err)
+	const newer = `{"sources": {"a": 1}, "format": 2}`
+	file := filepath.Join(s.home.Target(mod), recipeFile)
+	must(t, os.WriteFile(file, []byte(newer), 0o666))
+
+	_, followErr := followRecipe(s.home, mod, request{})
+	for _, err := range []error{followErr, s.saveRecipe(request{sources: []string{mod}})} {
+		if err == nil || !strings.Contains(err.Error(), "a newer xfmount") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if data, _ := os.ReadFile(file); string(data) != newer {
+		t.Errorf("it now holds %s", data)
+	}
+}
+
 // writeSample takes only the demo's text, to keep the sample small.
 func writeSample(t *testing.T, to string) {
 	to, err := filepath.Abs(to)
