@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"xfmount/internal/diskfile"
 )
 
 // copyIn saves a file of the disk in the tree.
@@ -39,17 +41,12 @@ func (s *session) copyOut(name, file string) error {
 	if err := s.protect(file); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o750); err != nil {
-		return err
-	}
-	out, err := os.Create(file + ".xfmount.tmp")
+	temporary, err := diskfile.WriteTemporary(filepath.Dir(file), filepath.Base(file), func(out *os.File) error { return in.WriteCompact(out) })
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(in.WriteCompact(out), out.Close()); err != nil {
-		return errors.Join(err, os.Remove(out.Name()))
-	}
-	return os.Rename(out.Name(), file)
+	defer os.Remove(temporary)
+	return os.Rename(temporary, file)
 }
 
 func isFolder(name string) bool {
