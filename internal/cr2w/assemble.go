@@ -76,10 +76,11 @@ func (e *encoder) assemble(f *File) ([]byte, error) {
 	for _, table := range tables {
 		offset += len(table)
 	}
-	var chunks [][]byte
+	tables[exportTable] = make([]byte, len(e.objects)*recordSizes[exportTable])
+	chunks := make([][]byte, len(e.objects))
 	for i, o := range e.objects {
-		tables[exportTable] = append(tables[exportTable], e.exportRecord(f, i, offset)...)
-		chunks, offset = append(chunks, o.data), offset+len(o.data)
+		e.putExportRecord(tables[exportTable][i*recordSizes[exportTable]:], f, i, offset)
+		chunks[i], offset = o.data, offset+len(o.data)
 	}
 	objectsEnd := offset
 	stored, memSizes, err := e.packBuffers()
@@ -128,6 +129,11 @@ func (e *encoder) packBuffers() (stored [][]byte, memSizes []int, err error) {
 }
 
 func (e *encoder) textRecords(f *File) (pool, nameRecords, importRecords []byte) {
+	size := 0
+	for _, name := range e.names {
+		size += len(name) + 1
+	}
+	pool, nameRecords = make([]byte, 0, size), make([]byte, 0, len(e.names)*recordSizes[nameTable])
 	intern := func(text string) uint32 {
 		pool = append(append(pool, text...), 0)
 		return uint32(len(pool) - len(text) - 1)
@@ -149,8 +155,8 @@ func (e *encoder) textRecords(f *File) (pool, nameRecords, importRecords []byte)
 	return pool, nameRecords, importRecords
 }
 
-func (e *encoder) exportRecord(f *File, i, offset int) []byte {
-	o, record := e.objects[i], make([]byte, recordSizes[exportTable])
+func (e *encoder) putExportRecord(record []byte, f *File, i, offset int) {
+	o := e.objects[i]
 	if e.keep != nil && i < len(e.keep.objects) {
 		copy(record, f.record(exportTable, i))
 	} else if o.parent != nil {
@@ -159,7 +165,6 @@ func (e *encoder) exportRecord(f *File, i, offset int) []byte {
 	le.PutUint16(record, o.class)
 	le.PutUint32(record[8:], uint32(len(o.data)))
 	le.PutUint32(record[12:], uint32(offset))
-	return record
 }
 
 func (e *encoder) embeddedRecords(f *File) (records []byte) {

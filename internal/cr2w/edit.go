@@ -192,6 +192,14 @@ func (v *Value) SetInOrder(name string, value *Value, declared []string) *Value 
 	return v
 }
 
+// Add is a faster Set, for a field that v is known to lack.
+func (v *Value) Add(name string, value *Value) {
+	parts := v.expand()
+	v.more.parts = append(parts, entry{name: name, value: value})
+	value.bind(v, name)
+	v.flag |= isDirty
+}
+
 // mayUseTables is false for a value that surely holds no handle, reference or buffer.
 func (v *Value) mayUseTables() bool {
 	return v.Kind() == KindRef || v.Kind() >= KindBuffer && !v.typ.IsNumeric()

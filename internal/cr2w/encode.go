@@ -16,6 +16,7 @@ type encoder struct {
 	tables
 	out   []byte
 	spare [][]byte       // room in which objects were written
+	small []byte         // holds the small objects that are done
 	keep  *source        // the source whose indexes stay valid
 	pkg   *packageHeader // nil for a file
 	root  *Value         // of the file
@@ -314,8 +315,12 @@ func (e *encoder) array(t *Type, v *Value) {
 	} else {
 		e.count(t, v.count())
 	}
-	if v.is(isExpanded) && t.Elem.Size > 0 {
-		e.out = slices.Grow(e.out, v.count()*t.Elem.Size)
+	if v.is(isExpanded) {
+		e.out = slices.Grow(e.out, len(v.more.parts)*t.Elem.Size)
+		for _, item := range v.more.parts {
+			e.value(t.Elem, item.value)
+		}
+		return
 	}
 	var (
 		c       Cursor

@@ -14,7 +14,7 @@ import (
 type tables struct {
 	names       []string
 	nameIndex   map[string]int
-	recentNames [256]uint16 // indexes of names, by a hash that costs less than the map's
+	recentNames [1024]uint16 // indexes of names, by a hash that costs less than the map's
 	imports     []Import
 	importIndex map[importKey]int
 	objects     []outObject
@@ -73,7 +73,7 @@ func (e *encoder) name(name string) uint16 {
 		name = none
 	}
 	size := len(name)
-	recent := &e.recentNames[byte(size*37)+name[0]*11+name[size/2]*5+name[size-1]]
+	recent := &e.recentNames[(size*293+int(name[0])*71+int(name[size/2])*19+int(name[size-1]))%len(e.recentNames)]
 	if int(*recent) < len(e.names) && e.names[*recent] == name {
 		return *recent
 	}
@@ -188,10 +188,19 @@ func (e *encoder) writeObject(index int) {
 	}
 	e.objects[index].data = e.out
 	if len(e.out) <= largestCopiedObject {
-		e.objects[index].data, e.spare = bytes.Clone(e.out), append(e.spare, e.out[:0])
+		e.objects[index].data, e.spare = e.keepSmall(e.out), append(e.spare, e.out[:0])
 	}
 	e.out = outer
 	e.leave(v)
+}
+
+// keepSmall returns a copy of data, in memory that it shares with others.
+func (e *encoder) keepSmall(data []byte) []byte {
+	if len(e.small)+len(data) > cap(e.small) {
+		e.small = make([]byte, 0, len(data)+min(2*cap(e.small), 4*largestCopiedObject))
+	}
+	e.small = append(e.small, data...)
+	return slices.Clip(e.small[len(e.small)-len(data):])
 }
 
 func (e *encoder) buffer(t *Type, v *Value) {

@@ -12,8 +12,8 @@ import (
 type builder struct {
 	*importer
 	doc *document
-	// objects holds the targets of handles. existing, if set, finds those that the resource has already.
-	objects  map[node]*cr2w.Value
+	// objects holds the targets of handles by their index. existing, if set, finds those that the resource has already.
+	objects  map[int]*cr2w.Value
 	existing func(target node) *cr2w.Value
 	scope    scope
 	depth    int
@@ -43,7 +43,7 @@ func (s scope) within(format cr2w.Format, owner string) scope {
 }
 
 func (im *importer) builder(doc *document) *builder {
-	return &builder{importer: im, doc: doc, objects: map[node]*cr2w.Value{}}
+	return &builder{importer: im, doc: doc, objects: map[int]*cr2w.Value{}}
 }
 
 func (b *builder) fail(err error) *cr2w.Value {
@@ -145,7 +145,10 @@ const (
 
 // object makes what a handle points at, or a root.
 func (b *builder) object(n node, base string) *cr2w.Value {
-	if v, ok := b.objects[n]; ok {
+	if !b.expect(n, jsontree.Object, "an object with a $type") {
+		return nil
+	}
+	if v, ok := b.objects[n.Index()]; ok {
 		return v
 	}
 	if b.existing != nil {
@@ -153,22 +156,23 @@ func (b *builder) object(n node, base string) *cr2w.Value {
 			return v
 		}
 	}
-	if !b.expect(n, jsontree.Object, "an object with a $type") {
-		return nil
-	}
 	s := b.doc.shapeOf(n)
-	t := b.typeOf(s.label)
-	if s.form != plainForm || s.label == "" || t.Kind != cr2w.KindNamed {
+	k := b.known(s.label)
+	if s.form != plainForm || s.label == "" || k.typ.Kind != cr2w.KindNamed {
 		return b.failf(n, "this must be an object whose $type names its class")
 	}
-	if b.class(t.Name) == nil && b.Types.HasPack() && !n.Get("$className").Exists() && !b.stored().classes[t.Name] {
-		return b.failf(n, "there is no class %.100q%s", t.Name, hint(t.Name, b.Types.ClassNames()))
+	if k.class == nil && b.Types.HasPack() && !n.Get("$className").Exists() && !b.stored().classes[k.name] {
+		return b.failf(n, "there is no class %.100q%s", k.name, hint(k.name, b.Types.ClassNames()))
 	}
-	if extends, known := b.Types.Extends(t.Name, base); known && !extends && base != anyClass {
-		b.warnf(n, "a %s is no %s, so the game may not load it", t.Name, base)
+	if base != anyClass && base != k.checkedBase {
+		if extends, known := b.Types.Extends(k.name, base); known && !extends {
+			b.warnf(n, "a %s is no %s, so the game may not load it", k.name, base)
+		} else {
+			k.checkedBase = base
+		}
 	}
-	v := t.New()
-	b.objects[n] = v
+	v := k.typ.New()
+	b.objects[n.Index()] = v
 	return b.fill(v, s.body, !b.scope.inBuffer)
 }
 

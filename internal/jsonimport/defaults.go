@@ -29,7 +29,8 @@ func (b *builder) newDefault(p *schema.Property, t *cr2w.Type) *cr2w.Value {
 	}
 	b.quiet++
 	defer func() { b.quiet-- }()
-	inner := builder{importer: b.importer, doc: doc, objects: map[node]*cr2w.Value{}, depth: b.depth}
+	inner := b.builder(doc)
+	inner.depth = b.depth
 	return inner.value(doc.data, t, "")
 }
 

@@ -67,6 +67,7 @@ func Create(saved []byte, o Options) (*cr2w.File, error) {
 
 func (im *importer) create(doc *document) (*cr2w.File, error) {
 	b := im.builder(doc)
+	b.objects = make(map[int]*cr2w.Value, len(doc.handles))
 	f := b.file(doc.data)
 	if b.err != nil {
 		return nil, b.err
@@ -184,72 +185,6 @@ func parseSaved(saved []byte) (*document, error) {
 
 // asString spares a copy of bytes that do not change.
 func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
-
-func (im *importer) typeOf(name string) *cr2w.Type {
-	t, ok := im.types[name]
-	if !ok {
-		t = cr2w.TypeOf(name)
-		im.types[name] = t
-	}
-	return t
-}
-
-// knownClass holds what each instance of a class would otherwise have to look up.
-type knownClass struct {
-	name string
-	// class is nil if no schema has it.
-	class *schema.Class
-	view  *view
-	// properties is filled in as its entries are needed.
-	properties []knownProperty
-}
-
-type knownProperty struct {
-	declared *cr2w.Type
-	// omitted is the default, once hasOmitted is set.
-	omitted    *cr2w.Value
-	hasOmitted bool
-}
-
-func (k *knownClass) about(p *schema.Property) *knownProperty {
-	if k.properties == nil {
-		k.properties = make([]knownProperty, len(k.class.Properties))
-	}
-	return &k.properties[p.Index]
-}
-
-func (im *importer) known(name string) *knownClass {
-	if im.lastClass != nil && im.lastClass.name == name {
-		return im.lastClass
-	}
-	k := im.classes[name]
-	if k == nil {
-		k = &knownClass{name: name, class: im.Types.Class(name), view: viewOf(name)}
-		im.classes[name] = k
-	}
-	im.lastClass = k
-	return k
-}
-
-func (im *importer) class(name string) *schema.Class { return im.known(name).class }
-
-func (im *importer) declaredType(k *knownClass, p *schema.Property) *cr2w.Type {
-	known := k.about(p)
-	if known.declared == nil {
-		known.declared = im.typeOf(p.Type)
-	}
-	return known.declared
-}
-
-// declaredOrder lists a class's properties in the order of writing.
-func (im *importer) declaredOrder(class string) (order []string) {
-	if c := im.class(class); c != nil {
-		for _, p := range c.Properties {
-			order = append(order, p.Name)
-		}
-	}
-	return order
-}
 
 func (im *importer) pathOf(hash uint64) (string, bool) {
 	if path, ok := im.stored().paths[hash]; ok || im.Names == nil {

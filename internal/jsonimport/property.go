@@ -40,7 +40,7 @@ func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
 	slices.SortStableFunc(fields, func(x, y builtField) int { return x.rank - y.rank })
 	v.Grow(len(fields))
 	for _, f := range fields {
-		v.Set(f.name, f.value)
+		v.Add(f.name, f.value)
 	}
 	b.fields = b.fields[:first]
 	if o.view != nil && b.err == nil {
@@ -67,6 +67,7 @@ func (b *builder) addAlwaysWritten(o *owner, first int) {
 // owner is what is known about a class whose properties are being read.
 type owner struct {
 	*knownClass
+	// appendix is empty unless the object is an export.
 	appendix []cr2w.Field
 	// unlisted is set if objects store nothing but the appendix.
 	unlisted bool
@@ -80,7 +81,7 @@ func (b *builder) ownerOf(class string, exported bool) owner {
 	o := owner{knownClass: b.known(class)}
 	o.bare = b.scope.inBuffer && (class == "worldCompiledEffectEventInfo" || class == "worldCompiledEffectPlacementInfo")
 	if exported {
-		o.appendix, o.unlisted = cr2w.Appendix(class)
+		o.appendix, o.unlisted = o.knownClass.appendix, o.knownClass.unlisted
 	}
 	return o
 }

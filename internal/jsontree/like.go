@@ -38,12 +38,12 @@ func (n Node) SameSource(other Node) bool {
 type twins struct{ next, end uint32 }
 
 // valueLike is value, for one that may be spelled as the model's next twin is.
-func (p *parser) valueLike(at int, e entry, depth int, t *twins) (end int, err error) {
+func (p *parser) valueLike(at, depth int, t *twins) (end int, err error) {
 	model, index := p.model, t.next
 	twin := model.entries[index]
 	t.next = twin.after
 	if twin.kind < String {
-		return p.value(at, e, depth)
+		return p.value(at, depth)
 	}
 	shift := at - int(twin.start)
 	if at >= p.same.end { // comparing only goes forward, which keeps its time linear
@@ -56,19 +56,18 @@ func (p *parser) valueLike(at int, e entry, depth int, t *twins) (end int, err e
 	switch {
 	case p.byteAt(at) != model.text[twin.start] || len(p.entries)+int(twin.after-index) > maxValues:
 	case shift == p.same.shift && end <= p.same.end:
-		p.copyTwin(index, e)
+		p.copyTwin(index)
 		return end, nil
 	case twin.kind != String:
-		e.start, e.kind = uint32(at), twin.kind
-		return p.container(e, model.text[twin.end-1], depth, twins{index + 1, twin.after})
+		return p.container(at, twin.kind, depth, twins{index + 1, twin.after})
 	}
-	return p.value(at, e, depth)
+	return p.value(at, depth)
 }
 
-// copyTwin adds a value of the model, with the key and parent that e holds.
-func (p *parser) copyTwin(index uint32, e entry) {
-	entries, first := p.model.entries, len(p.entries)
-	p.entries = append(p.entries, entries[index:entries[index].after]...)
+// copyTwin puts a value of the model in place of the last entry, whose key and parent it gets.
+func (p *parser) copyTwin(index uint32) {
+	entries, e, first := p.model.entries, *p.last(), len(p.entries)-1
+	p.entries = append(p.entries[:first], entries[index:entries[index].after]...)
 	copied, shift, moved := p.entries[first:], uint32(p.same.shift), uint32(first)-index
 	for i := range copied {
 		c := &copied[i]

@@ -22,11 +22,12 @@ func (p *parser) document(text string, expected int, t twins) (Node, error) {
 		return Node{}, fault.OverLimitf("the JSON is over %d MiB long", MaxSize>>20)
 	}
 	p.text, p.entries = text, newEntries(min(expected, len(text), maxValues))
+	p.entries = append(p.entries, entry{})
 	at, err := skipSpace(text, 0), error(nil)
 	if t.next < t.end {
-		at, err = p.valueLike(at, entry{}, 0, &t)
+		at, err = p.valueLike(at, 0, &t)
 	} else {
-		at, err = p.value(at, entry{}, 0)
+		at, err = p.value(at, 0)
 	}
 	if err != nil {
 		return Node{}, err
@@ -115,19 +116,21 @@ func (p *parser) byteAt(at int) byte {
 	return 0
 }
 
-// value adds the value that starts at the offset, with the key that e holds, and returns its end.
-func (p *parser) value(at int, e entry, depth int) (end int, err error) {
-	if len(p.entries) >= maxValues {
+// last returns the entry of the value that is being read. It is filled in place, which is much faster than passing it on.
+func (p *parser) last() *entry { return &p.entries[len(p.entries)-1] }
+
+// value reads the value that starts at the offset into the last entry, and returns its end.
+func (p *parser) value(at, depth int) (end int, err error) {
+	if len(p.entries) > maxValues {
 		return 0, fault.OverLimitf("the JSON has over %d million values", maxValues>>20)
 	}
+	e := p.last()
 	e.start = uint32(at)
 	switch p.byteAt(at) {
 	case '{':
-		e.kind = Object
-		return p.container(e, '}', depth, twins{})
+		return p.container(at, Object, depth, twins{})
 	case '[':
-		e.kind = Array
-		return p.container(e, ']', depth, twins{})
+		return p.container(at, Array, depth, twins{})
 	case '"':
 		var escapes bool
 		if end, escapes, err = p.string(at); escapes {
@@ -147,47 +150,48 @@ func (p *parser) value(at int, e entry, depth int) (end int, err error) {
 		e.kind = Number
 		end, err = p.number(at)
 	}
-	e.end, e.after = uint32(end), uint32(len(p.entries)+1)
-	p.entries = append(p.entries, e)
+	e.end, e.after = uint32(end), uint32(len(p.entries))
 	return end, err
 }
 
-func (p *parser) container(e entry, closing byte, depth int, t twins) (end int, err error) {
+func (p *parser) container(start int, kind Kind, depth int, t twins) (end int, err error) {
 	if depth >= maxDepth {
-		return 0, fault.OverLimitf("line %d: the JSON nests over %d levels deep", lineAt(p.text, int(e.start)), maxDepth)
+		return 0, fault.OverLimitf("line %d: the JSON nests over %d levels deep", lineAt(p.text, start), maxDepth)
 	}
-	index, firstKey := len(p.entries), len(p.keys)
-	p.entries = append(p.entries, e)
-	at := skipSpace(p.text, int(e.start)+1)
+	index, firstKey, closing, flags := len(p.entries)-1, len(p.keys), byte(']'), uint8(0)
+	if kind == Object {
+		closing = '}'
+	}
+	at := skipSpace(p.text, start+1)
 	for p.byteAt(at) != closing {
 		if len(p.entries) > index+1 {
 			if at, err = p.comma(at, closing); err != nil {
 				return 0, err
 			}
 		}
-		child := entry{parent: uint32(index)}
-		if e.kind == Object {
-			if at, err = p.key(at, &child); err != nil {
+		p.entries = append(p.entries, entry{})
+		if p.last().parent = uint32(index); kind == Object {
+			if at, err = p.key(at, p.last()); err != nil {
 				return 0, err
 			}
 		}
 		if p.byteAt(at)|0x20 == '{' { // either kind of bracket
-			e.flags |= nests
+			flags = nests
 		}
 		if t.next < t.end {
-			at, err = p.valueLike(at, child, depth+1, &t)
+			at, err = p.valueLike(at, depth+1, &t)
 		} else {
-			at, err = p.value(at, child, depth+1)
+			at, err = p.value(at, depth+1)
 		}
 		if err != nil {
 			return 0, err
 		}
 		at = skipSpace(p.text, at)
 	}
-	e.end, e.after = uint32(at+1), uint32(len(p.entries))
-	p.entries[index] = e
+	e := &p.entries[index]
+	e.start, e.end, e.after, e.kind, e.flags = uint32(start), uint32(at+1), uint32(len(p.entries)), kind, e.flags|flags
 	keys := p.keys[firstKey:]
-	if p.keys = p.keys[:firstKey]; mayRepeat(keys) {
+	if p.keys = p.keys[:firstKey]; len(keys) > 1 && mayRepeat(keys) {
 		err = checkKeys(Node{&p.tree, uint32(index)})
 	}
 	return at + 1, err
