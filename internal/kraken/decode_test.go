@@ -211,10 +211,10 @@ func fuzzDecode(f *testing.F, prefix string, seeds []generatedCase) {
 
 func FuzzKraken(f *testing.F) {
 	seeds := []generatedCase{{raw: make([]byte, 1000), stream: nested(3)}}
-	for _, c := range cases() {
-		if len(c.stream) > 40 && len(c.stream) < min(len(c.raw), 1500) && strings.HasSuffix(c.name, "level 0") {
-			seeds = append(seeds, c)
-		}
+	// Few and small, since each worker encodes them again before it starts.
+	for seed := range uint64(60) {
+		raw := mixture(seed, 200<<(seed%5))
+		seeds = append(seeds, generatedCase{raw: raw, stream: kraken.Encode(nil, raw, kraken.Default)})
 	}
 	fuzzDecode(f, "", seeds)
 }
