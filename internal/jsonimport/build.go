@@ -118,8 +118,8 @@ func (b *builder) composite(n node, t *cr2w.Type, owner string) *cr2w.Value {
 }
 
 func (b *builder) named(n node, t *cr2w.Type) *cr2w.Value {
-	if t.Name != anyClass && b.class(t.Name) == nil && (n.Kind() != jsontree.Object || b.Types.Enum(t.Name) != nil) {
-		return b.enum(n, t)
+	if k := b.known(t.Name); t.Name != anyClass && k.class == nil && (n.Kind() != jsontree.Object || k.enum != nil) {
+		return b.enum(n, t, k.enum)
 	}
 	if n.Kind() == jsontree.Null && t.Name != anyClass {
 		return t.New()

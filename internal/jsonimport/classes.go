@@ -21,6 +21,8 @@ type knownClass struct {
 	class *schema.Class
 	view  *view
 	typ   *cr2w.Type
+	// enum is set instead of class if the name is that of an enum or a bitfield.
+	enum *schema.Enum
 	// appendix and unlisted are what cr2w.Appendix tells.
 	appendix []cr2w.Field
 	unlisted bool
@@ -51,6 +53,9 @@ func (im *importer) known(name string) *knownClass {
 	k := im.classes[name]
 	if k == nil {
 		k = &knownClass{name: name, class: im.Types.Class(name), view: viewOf(name), typ: im.typeOf(name)}
+		if k.class == nil {
+			k.enum = im.Types.Enum(name)
+		}
 		k.appendix, k.unlisted = cr2w.Appendix(name)
 		im.classes[name] = k
 	}

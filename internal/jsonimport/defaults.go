@@ -62,7 +62,7 @@ func equal(a, b *cr2w.Value) bool {
 	case kind <= cr2w.KindFloat:
 		return a.Bits() == b.Bits()
 	case kind == cr2w.KindRef:
-		return a.Hash() == b.Hash() && a.Flags() == b.Flags()
+		return a.Flags() == b.Flags() && a.Hash() == b.Hash()
 	case kind == cr2w.KindBitfield:
 		return slices.Equal(slices.Sorted(slices.Values(a.Members())), slices.Sorted(slices.Values(b.Members())))
 	case kind <= cr2w.KindEnum && a.HasText() && b.HasText():

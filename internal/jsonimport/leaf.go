@@ -119,6 +119,9 @@ func (b *builder) float(n node, t *cr2w.Type) uint64 {
 	if n.Kind() == jsontree.String && strings.HasPrefix(text, "NaN") {
 		return b.notANumber(n, width)
 	}
+	if whole, ok := smallInteger(text); ok && n.Kind() == jsontree.Number && width == 32 {
+		return uint64(math.Float32bits(float32(whole)))
+	}
 	value, err := strconv.ParseFloat(text, width)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
@@ -267,8 +270,8 @@ func (b *builder) numberedEnum(n node, t *cr2w.Type) *cr2w.Value {
 }
 
 // enum makes a member of an enum, or a bitfield.
-func (b *builder) enum(n node, t *cr2w.Type) *cr2w.Value {
-	e, text := b.Types.Enum(t.Name), n.Text()
+func (b *builder) enum(n node, t *cr2w.Type, e *schema.Enum) *cr2w.Value {
+	text := n.Text()
 	if n.Kind() != jsontree.String && text != "0" {
 		return b.failf(n, "this is %s, and must name a member of %.100s%s", n.Kind(), t.Name, hint(text, memberNames(e)))
 	}

@@ -231,7 +231,7 @@ func (b *builder) member(at place, key string, n node, stored *cr2w.Value) (stri
 		return key, b.value(n, stored.Type(), "")
 	}
 	o := b.ownerOf(t.Name, at.exported)
-	f := b.property(&o, n, stored)
+	f := b.property(&o, n.Key(), n, stored)
 	return f.name, f.value
 }
 

@@ -31,7 +31,7 @@ func (b *builder) fill(v *cr2w.Value, body node, exported bool) *cr2w.Value {
 		if key == "$type" || key == "$className" || o.view.shows(key) {
 			continue
 		}
-		if f := b.property(&o, member, nil); f.value != nil {
+		if f := b.property(&o, key, member, nil); f.value != nil {
 			b.fields = append(b.fields, f)
 		}
 	}
@@ -107,8 +107,7 @@ func (o *owner) appendixField(key string) *cr2w.Field {
 
 // property makes one property, whose value is nil if it is to be omitted.
 // If the property is stored already, that is the value to be replaced.
-func (b *builder) property(o *owner, member node, stored *cr2w.Value) builtField {
-	key := member.Key()
+func (b *builder) property(o *owner, key string, member node, stored *cr2w.Value) builtField {
 	p := o.property(key)
 	f := builtField{name: key, rank: maxProperties}
 	if field := o.appendixField(key); field != nil {

@@ -274,20 +274,36 @@ func (p *parser) key(at int, e *entry) (int, error) {
 	return skipSpace(p.text, at+1), nil
 }
 
+// special sets the top bit of the first of eight bytes that skipPlain stops at, and perhaps of later ones.
+func special(x uint64) uint64 {
+	// Each difference sets the top bit of the first byte that it borrows from.
+	return (x | (x - everyByte*' ') | ((x ^ everyByte*'"') - everyByte) | ((x ^ everyByte*'\\') - everyByte)) & (everyByte * 0x80)
+}
+
 // skipPlain passes over ASCII that is no quote, backslash or control character.
 func skipPlain(text string, at int) int {
-	for ; at+8 <= len(text); at += 8 {
-		x := eightBytes(text[at:])
-		// Each difference sets the top bit of the first byte that it borrows from.
-		special := x | (x - everyByte*' ') | ((x ^ everyByte*'"') - everyByte) | ((x ^ everyByte*'\\') - everyByte)
-		if special &= everyByte * 0x80; special != 0 {
-			return at + bits.TrailingZeros64(special)/8
+	const long = 256 // as base64 is
+	for start := at; at+8 <= len(text); at += 8 {
+		if found := special(eightBytes(text[at:])); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+		if at-start == long {
+			at += plainBlocks(text[at+8:])
 		}
 	}
 	for at < len(text) && text[at] >= ' ' && text[at] < utf8.RuneSelf && text[at] != '"' && text[at] != '\\' {
 		at++
 	}
 	return at
+}
+
+// plainBlocks returns how much of text is whole blocks of 32 bytes in which nothing is special.
+func plainBlocks(text string) int {
+	rest := text
+	for len(rest) >= 32 && special(eightBytes(rest))|special(eightBytes(rest[8:]))|special(eightBytes(rest[16:]))|special(eightBytes(rest[24:])) == 0 {
+		rest = rest[32:]
+	}
+	return len(text) - len(rest)
 }
 
 func (p *parser) string(start int) (end int, escapes bool, err error) {

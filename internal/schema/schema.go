@@ -76,16 +76,24 @@ func (c *Class) Property(name string) *Property {
 
 // finish numbers and sorts the properties.
 func (c *Class) finish() *Class {
-	c.byName = make(map[string]*Property, len(c.Properties))
 	for i, p := range c.Properties {
 		p.Index = i
-		c.byName[p.Name] = p
 	}
 	c.Sorted = slices.SortedFunc(slices.Values(c.Properties), func(a, b *Property) int {
 		return CompareKeys(a.Name, b.Name)
 	})
-	for i, p := range c.Sorted {
-		p.Rank = i
+	var names strings.Builder
+	for _, p := range c.Sorted {
+		names.WriteString(p.Name)
+	}
+	// JSON is read in this order, which is faster if the memory has it too.
+	packed, rest := make([]Property, len(c.Sorted)), names.String()
+	c.byName = make(map[string]*Property, len(packed))
+	for rank, scattered := range c.Sorted {
+		p := &packed[rank]
+		*p = *scattered
+		p.Rank, p.Name, rest = rank, rest[:len(p.Name)], rest[len(p.Name):]
+		c.Sorted[rank], c.Properties[p.Index], c.byName[p.Name] = p, p, p
 	}
 	return c
 }
