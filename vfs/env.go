@@ -24,11 +24,11 @@ type loudEnv struct {
 }
 
 func (e loudEnv) Warn(message string) {
-	level := slog.LevelWarn
-	if e.wait {
-		level = e.tree.trouble.readingLevel()
+	if t := &e.tree.trouble; e.wait {
+		t.warn(t.readingLevel(), e.subject, message, slog.String("topic", "export"))
+	} else {
+		t.warn(slog.LevelWarn, e.subject, message)
 	}
-	e.tree.trouble.warn(level, e.subject, message)
 }
 
 func (e loudEnv) OpenResource(name string) (r Resource, err error) {

@@ -79,12 +79,12 @@ func (t *troubleLog) fail(name string, version uint64, doing task, err error) {
 	}
 }
 
-func (t *troubleLog) warn(level slog.Level, name, message string) {
+func (t *troubleLog) warn(level slog.Level, name, message string, attrs ...slog.Attr) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if e := t.entry(name); e != nil && len(e.warnings) < maxWarnings && !slices.Contains(e.warnings, message) {
 		e.warnings = append(e.warnings, message)
-		slog.Log(context.Background(), level, message, "file", name)
+		slog.LogAttrs(context.Background(), level, message, append(attrs, slog.String("file", name))...)
 	}
 }
 

@@ -57,6 +57,48 @@ func BenchmarkTargetTwoCores(b *testing.B) {
 	measure("verify", 11, "verify", mod)
 }
 
+// BenchmarkTargetTenTimes runs each command on 1,000 copies of the demo's resources and on 100.
+// It gives the worst growth among them of the program's CPU time, and of its memory.
+func BenchmarkTargetTenTimes(b *testing.B) {
+	home, dir := b.TempDir(), b.TempDir()
+	outputOf(b, xfmount(home, "demo", "-o", filepath.Join(dir, "demo.archive")))
+	outputOf(b, xfmount(home, "extract", filepath.Join(dir, "demo.archive"), "-o", filepath.Join(dir, "demo")))
+	costs := func(copies int) (seconds, mebibytes []float64) {
+		dir, demo := b.TempDir(), os.DirFS(filepath.Join(dir, "demo"))
+		in, mod := filepath.Join(dir, "in"), filepath.Join(dir, "mod.archive")
+		for i := range copies {
+			check(b, os.CopyFS(filepath.Join(in, strconv.Itoa(i)), demo))
+		}
+		note := func(cmd *exec.Cmd, peak float64) {
+			seconds = append(seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
+			mebibytes = append(mebibytes, peak)
+		}
+		for _, args := range [][]string{{"pack", in, "-o", mod}, {"extract", mod, "-o", b.TempDir()}, {"search", mod, "lantern"}, {"verify", mod}} {
+			cmd := xfmount(home, args...)
+			note(cmd, runForPeak(b, cmd))
+		}
+		s := mountWith(b, home, "--read-only", "--show", "raw,json,glb", mod)
+		outputOf(b, exec.Command("cp", "-r", s.point, b.TempDir()))
+		peak := s.peakMiB()
+		s.stop()
+		note(s.cmd, peak)
+		return seconds, mebibytes
+	}
+	report := func(name string, usual, large []float64) {
+		b.Run(name, func(b *testing.B) {
+			worst := 0.0
+			for i := range usual {
+				worst = max(worst, large[i]/usual[i])
+			}
+			yardstick.AtMost(b, worst, 12)
+		})
+	}
+	usualTime, usualMemory := costs(100)
+	largeTime, largeMemory := costs(1000)
+	report("time", usualTime, largeTime)
+	report("memory", usualMemory, largeMemory)
+}
+
 // BenchmarkTargetSearchAgainstGrep runs grep once, on a cold mount that lists only JSON.
 func BenchmarkTargetSearchAgainstGrep(b *testing.B) {
 	const text = "metal_base"

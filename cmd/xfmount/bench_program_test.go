@@ -108,14 +108,31 @@ func (s *server) stop() {
 	}
 }
 
-// peakMiB returns the most memory that the process has had resident.
 func (s *server) peakMiB() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
+	peak, err := peakMiB(s.cmd)
+	check(s.b, err)
+	return peak
+}
+
+// peakMiB returns the most memory that a running process has had resident.
+// The figure that the system gives after its end would include this process's.
+func peakMiB(cmd *exec.Cmd) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	var kib float64
 	_, scanErr := fmt.Sscan(rest, &kib)
-	check(s.b, err, scanErr)
-	return kib / 1024
+	return kib / 1024, errors.Join(err, scanErr)
+}
+
+// runForPeak runs a command, and returns its peakMiB of just before its end.
+func runForPeak(b *testing.B, cmd *exec.Cmd) (peak float64) {
+	check(b, cmd.Start())
+	for now, err := peakMiB(cmd); err == nil; now, err = peakMiB(cmd) {
+		peak = now
+		time.Sleep(time.Millisecond)
+	}
+	check(b, cmd.Wait())
+	return peak
 }
 
 // readThrough reads a file to its end.

@@ -62,6 +62,7 @@ func (a *app) demo(ctx context.Context, point string) (err error) {
 	if err := demo.WriteMod(ctx, file); err != nil {
 		return err
 	}
+	a.console.Hide("export") // of course the game's own materials are missing
 	printLine(a.stdout, "Made a sample mod: %s", file)
 
 	flags := mountFlags{request: request{sources: []string{file}, writable: true, sourceFlags: sourceFlags{NoGame: true}}}

@@ -130,6 +130,26 @@ func BenchmarkTargetKrakenBestSize(b *testing.B) {
 	yardstick.AtMost(b, float64(size)/float64(encodedSize(raws, kraken.Default)), 0.97)
 }
 
+// BenchmarkTargetKrakenTenTimes gives the time for the mods' bodies as one stream of 20 MiB, over that for the same bytes as ten.
+func BenchmarkTargetKrakenTenTimes(b *testing.B) {
+	const size = 2 << 20
+	all := slices.Concat(decodeAll(b, bodies(b))...)[:10*size]
+	one, ten := [][]byte{all}, slices.Collect(slices.Chunk(all, size))
+	b.Run("encode", func(b *testing.B) {
+		times := yardstick.OneCore(b, func() { encodedSize(one, kraken.Default) }, func() { encodedSize(ten, kraken.Default) })
+		yardstick.AtMost(b, times.Cost(), 1.3)
+	})
+	b.Run("decode", func(b *testing.B) {
+		encoded := func(raws [][]byte) (samples []sample) {
+			for _, raw := range raws {
+				samples = append(samples, sample{stream: kraken.Encode(nil, raw, kraken.Default), size: len(raw)})
+			}
+			return samples
+		}
+		yardstick.AtMost(b, yardstick.OneCore(b, decoding(b, encoded(one)), decoding(b, encoded(ten))).Cost(), 1.3)
+	})
+}
+
 // BenchmarkEncodeTexture encodes what a 2048 x 2048 BC7 texture is like: blocks
 // of 16 bytes, of which only the first few are at all predictable.
 func BenchmarkEncodeTexture(b *testing.B) {
