@@ -14,7 +14,7 @@ import (
 	"xfmount/internal/mesh/meshtest"
 )
 
-func byBlender(t *testing.T, version string, glb []byte) []byte {
+func byBlender(t testing.TB, version string, glb []byte) []byte {
 	return gltftest.Edit(t, glb, func(d *gltf.Document) { d.Asset.Generator = "Khronos glTF Blender I/O v" + version })
 }
 

@@ -286,6 +286,7 @@ func FuzzImport(f *testing.F) {
 			f.Add(uint8(i), targets[other].edited(moveLastObject))
 		}
 		f.Add(uint8(i), targets[kind].glb())
+		f.Add(uint8(i), byBlender(f, "3.4.50", targets[kind].glb()))
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, glb []byte) {
 		target := *targets[kinds[int(kind)%len(kinds)]]
