@@ -24,6 +24,9 @@ const (
 
 // frame wraps the content of a buffer that must hold a KARK frame, whatever its size.
 func frame(content []byte, level kark.Level) []byte {
+	if level == Uncompressed {
+		level = kark.Default
+	}
 	if len(content) > largestRawBuffer {
 		return kark.Frame(content, level)
 	}
@@ -32,16 +35,16 @@ func frame(content []byte, level kark.Level) []byte {
 }
 
 // packed returns a buffer as the file stores it, and its size in memory.
-func (b *outBuffer) packed(o options) (stored []byte, memSize int, err error) {
+func (b *outBuffer) packed(level kark.Level) (stored []byte, memSize int, err error) {
 	switch {
 	case b.stored != nil:
 		stored, err = b.stored.stored()
 		return stored, int(b.stored.memSize), err
 	case b.framed:
-		stored = frame(b.content, o.level)
+		stored = frame(b.content, level)
 		return stored, len(stored), nil
-	case len(b.content) > largestRawBuffer && !o.raw:
-		return kark.Encode(b.content, o.level), len(b.content), nil
+	case len(b.content) > largestRawBuffer && level != Uncompressed:
+		return kark.Encode(b.content, level), len(b.content), nil
 	}
 	return b.content, len(b.content), nil
 }
@@ -121,7 +124,7 @@ func (e *encoder) packBuffers() (stored [][]byte, memSizes []int, err error) {
 	for i := range e.buffers {
 		group.Go(func() (err error) {
 			defer fault.Recover(&err)
-			stored[i], memSizes[i], err = e.buffers[i].packed(e.options)
+			stored[i], memSizes[i], err = e.buffers[i].packed(e.level)
 			return err
 		})
 	}

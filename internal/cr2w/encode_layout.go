@@ -52,7 +52,7 @@ func (e *encoder) layout(t *Type, v *Value, watched int) {
 func (e *encoder) layoutPart(p *part, owner, v *Value, held [2]int) {
 	if p.typ.form == formHeld && v.count() != held[p.typ.count-1] {
 		e.class, e.property = owner.typ.Name, p.name
-		e.failf("there are %d elements, and the list that they belong to has %d", v.count(), held[p.typ.count-1])
+		e.failf("there are %d elements, and the list that they belong to has %d; edit both alike", v.count(), held[p.typ.count-1])
 	}
 	e.field(owner, p.name, p.typ, v)
 }

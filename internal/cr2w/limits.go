@@ -16,6 +16,8 @@ const (
 	maxCollision = 64 << 20
 	// maxText bounds a name or a path in the string pool. Real ones reach 216 bytes.
 	maxText = 1 << 10
+	// maxPackedText is the most that a package can store of one.
+	maxPackedText = 255
 	// maxIndexes is how many names, imports or buffers a 16-bit index can reach.
 	maxIndexes = 1<<16 - 1
 	// maxTypeNesting bounds the prefixes of a type name. Real ones have three.

@@ -3,6 +3,7 @@ package cr2w
 import (
 	"math"
 
+	"xfmount/internal/fault"
 	"xfmount/names"
 )
 
@@ -21,7 +22,7 @@ func (e *encoder) encodePackage(data, owner *Value) []byte {
 		}
 	}
 	if p.pkg.version < 2 || p.pkg.version > packageVersion {
-		e.failf("a package cannot have version %d", p.pkg.version)
+		e.failf("a package cannot have the Version %d: it goes from 2 to %d", p.pkg.version, packageVersion)
 	}
 	roots := data.Field("Chunks").Items()
 	for i, root := range roots {
@@ -65,8 +66,8 @@ func (e *encoder) packageBytes(roots int, ids []byte) []byte {
 		offsets[at+1] = uint32(len(body))
 		for i := range count {
 			text, top := item(i)
-			if len(text) > math.MaxUint8 || len(body) >= 1<<offsetBits {
-				e.failf("%q is too long for a package, or the package too large", text)
+			if len(body) >= 1<<offsetBits {
+				e.fail(fault.OverLimitf("a package's names and paths cannot take more than %d MiB", 1<<offsetBits>>20))
 			}
 			le.PutUint32(body[int(offsets[at])+4*i:], uint32(len(body))|uint32(len(text))<<offsetBits|top<<31)
 			body = append(body, text...)
@@ -127,6 +128,7 @@ func (e *encoder) packedRef(t *Type, v *Value) int {
 		key.path = string(le.AppendUint64(nil, v.Hash()))
 	} else {
 		key.path = names.Depot(e.textOf(v))
+		e.checkText(key.path, maxPackedText)
 	}
 	index, ok := e.importIndex[key]
 	if !ok {

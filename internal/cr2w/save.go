@@ -7,11 +7,13 @@ import (
 	"xfmount/names"
 )
 
+// Uncompressed is a level at which new buffers are stored as they are, unless they must hold a frame.
+const Uncompressed kark.Level = -1
+
 type options struct {
 	level     kark.Level
 	inline    bool // DataBuffers go into the objects
 	canonical bool
-	raw       bool // new buffers are not compressed
 	depth     int
 }
 
@@ -29,9 +31,6 @@ func (f *File) Edited() bool {
 // renumbered, unless the file has bytes that might depend on the numbers.
 // A new file gets the canonical form.
 func (f *File) Save(level kark.Level) ([]byte, error) { return f.save(options{level: level}) }
-
-// SaveRaw is Save, but stores new buffers as they are. It tells the cost of encoding from that of compression.
-func (f *File) SaveRaw() ([]byte, error) { return f.save(options{raw: true}) }
 
 // Canonical returns the file as WolvenKit lays it out: everything numbered by
 // first use, and nothing that is unreachable. Stored buffers are not recompressed.

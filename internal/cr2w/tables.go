@@ -62,9 +62,12 @@ func (e *encoder) checkIndex(index int, what string) {
 	}
 }
 
-func (e *encoder) checkText(text string) {
-	if len(text) > maxText || strings.Contains(text, "\x00") {
-		e.failf("the name or path %.60q is longer than %d bytes or holds a NUL", text, maxText)
+func (e *encoder) checkText(text string, longest int) {
+	switch {
+	case len(text) > longest:
+		e.failf("the name or path %.60q… has %d bytes; shorten it to %d", text, len(text), longest)
+	case strings.Contains(text, "\x00"):
+		e.failf("the name or path %.60q holds a NUL; remove that", text)
 	}
 }
 
@@ -81,7 +84,10 @@ func (e *encoder) name(name string) uint16 {
 	if !ok {
 		index = len(e.names)
 		e.checkIndex(index, "names")
-		e.checkText(name)
+		if e.pkg != nil {
+			e.checkText(name, maxPackedText-1) // a NUL ends it
+		}
+		e.checkText(name, maxText)
 		e.nameIndex[name] = index
 		e.names = append(e.names, name)
 	}
@@ -120,7 +126,7 @@ func (e *encoder) importOf(key importKey) int {
 	if !ok {
 		index = place(&e.imports, &e.freeImports, Import{Path: key.path, Flags: key.flags})
 		e.checkIndex(index, "references")
-		e.checkText(key.path)
+		e.checkText(key.path, maxText)
 		e.importIndex[key] = index
 	}
 	return index

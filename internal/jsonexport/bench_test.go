@@ -10,6 +10,7 @@ import (
 
 	"xfmount/internal/corpus"
 	"xfmount/internal/cr2w"
+	"xfmount/internal/cr2w/cr2wtest"
 	"xfmount/internal/schema"
 	"xfmount/internal/yardstick"
 )
@@ -70,6 +71,17 @@ func BenchmarkTargetExport(b *testing.B) {
 	run("entities", pack, ".ent", ".app")
 	run("meshes", pack, ".mesh")
 	run("textures", pack, ".xbm")
+}
+
+// BenchmarkTargetExportTenTimes compares one entity with ten of a tenth its size.
+func BenchmarkTargetExportTenTimes(b *testing.B) {
+	small, large, block := cr2wtest.Save(b, cr2wtest.Crowd(1000)), cr2wtest.Save(b, cr2wtest.Crowd(10_000)), make([]byte, 128<<10)
+	times := yardstick.OneCore(b, func() { serve(b, large, nil, block) }, func() {
+		for range 10 {
+			serve(b, small, nil, block)
+		}
+	})
+	yardstick.AtMost(b, times.Cost(), 1.5)
 }
 
 // BenchmarkTargetExportMemory counts all that serving the largest document allocates, freed or not.

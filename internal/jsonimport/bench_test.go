@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"xfmount/internal/corpus"
 	"xfmount/internal/cr2w"
+	"xfmount/internal/cr2w/cr2wtest"
 	"xfmount/internal/jsontree"
 	"xfmount/internal/kark"
 	"xfmount/internal/yardstick"
@@ -34,18 +35,19 @@ func samples(b *testing.B, o Options) (list []sample) {
 	return list
 }
 
-// againstUnmarshal returns the speed of subject as a multiple of json.Unmarshal's.
-func againstUnmarshal(b *testing.B, list []sample, subject func(sample) error) float64 {
-	each := func(work func(sample) error) func() {
-		return func() {
-			for _, s := range list {
-				if err := work(s); err != nil {
-					b.Fatal(err)
-				}
+func each(b *testing.B, list []sample, work func(sample) error) func() {
+	return func() {
+		for _, s := range list {
+			if err := work(s); err != nil {
+				b.Fatal(err)
 			}
 		}
 	}
-	times := yardstick.OneCore(b, each(subject), each(func(s sample) error {
+}
+
+// againstUnmarshal returns the speed of subject as a multiple of json.Unmarshal's.
+func againstUnmarshal(b *testing.B, list []sample, subject func(sample) error) float64 {
+	times := yardstick.OneCore(b, each(b, list, subject), each(b, list, func(s sample) error {
 		var tree any
 		return json.Unmarshal(s.text, &tree)
 	}))
@@ -63,11 +65,11 @@ func isMostlyBase64(text string) bool {
 	return 2*size > len(text)
 }
 
-func creating(o Options, save func(*cr2w.File) ([]byte, error)) func(sample) error {
+func creating(o Options, level kark.Level) func(sample) error {
 	return func(s sample) error {
 		f, err := Create(s.text, o)
 		if err == nil {
-			_, err = save(f)
+			_, err = f.Save(level)
 		}
 		return err
 	}
@@ -88,7 +90,7 @@ func BenchmarkTargetJSONToResource(b *testing.B) {
 	o := withPack(b)
 	list := samples(b, o)
 	b.Run("new-uncompressed", func(b *testing.B) {
-		yardstick.AtLeast(b, againstUnmarshal(b, list, creating(o, (*cr2w.File).SaveRaw)), 2)
+		yardstick.AtLeast(b, againstUnmarshal(b, list, creating(o, cr2w.Uncompressed)), 2)
 	})
 	b.Run("edit", func(b *testing.B) { yardstick.AtLeast(b, againstUnmarshal(b, list, editing(o)), 2) })
 }
@@ -108,32 +110,35 @@ func BenchmarkImportByKind(b *testing.B) {
 			})
 		}
 	}
-	run("new", creating(o, func(f *cr2w.File) ([]byte, error) { return f.Save(kark.Default) }))
-	run("new-uncompressed", creating(o, (*cr2w.File).SaveRaw))
+	run("new", creating(o, kark.Default))
+	run("new-uncompressed", creating(o, cr2w.Uncompressed))
 	run("edit", editing(o))
 }
 
-// BenchmarkScaling edits and reverses a list, and reports how many times the CPU time
-// and the memory it takes at ten times the length.
-func BenchmarkScaling(b *testing.B) {
-	editOf := func(length int) func() {
+// BenchmarkTargetImportTenTimes compares one document with ten of a tenth its size.
+func BenchmarkTargetImportTenTimes(b *testing.B) {
+	run := func(name string, usualSize int, sampleOf func(size int) sample, subject func(sample) error) {
+		b.Run(name, func(b *testing.B) {
+			large, small := []sample{sampleOf(10 * usualSize)}, slices.Repeat([]sample{sampleOf(usualSize)}, 10)
+			yardstick.AtMost(b, yardstick.OneCore(b, each(b, large, subject), each(b, small, subject)).Cost(), 1.5)
+		})
+	}
+	entity := func(components int) sample {
+		content := cr2wtest.Save(b, cr2wtest.Crowd(components))
+		text := textOf(b, content, Options{})
+		return sample{content, []byte(text), []byte(replaced(b, text, `"part_7"`, `"edited"`))}
+	}
+	// The hardest of edits changes half the elements of a list, and reverses it.
+	reversed := func(length int) sample {
 		names, picks := make([]string, length), make([]any, length)
 		for i := range names {
 			names[i], picks[i] = fmt.Sprint(i), length-1-i
 		}
 		content := lamps(b, names...)
-		text := withBulbs(b, strings.Replace(textOf(b, content, Options{}), `"watts": 0`, `"watts": 1`, length/2), picks...)
-		return func() { mustPatch(b, text, content, Options{}) }
+		text := strings.Replace(textOf(b, content, Options{}), `"watts": 0`, `"watts": 1`, length/2)
+		return sample{content: content, edited: []byte(withBulbs(b, text, picks...))}
 	}
-	long, usual := editOf(20_000), editOf(2000)
-	b.ReportMetric(yardstick.OneCore(b, long, usual).Cost(), "time-ratio")
-	b.ReportMetric(allocatedBy(long)/allocatedBy(usual), "memory-ratio")
-}
-
-func allocatedBy(work func()) float64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return float64(after.TotalAlloc - before.TotalAlloc)
+	run("new", 1000, entity, creating(Options{}, cr2w.Uncompressed))
+	run("edit", 1000, entity, editing(Options{}))
+	run("reorder", 2000, reversed, editing(Options{}))
 }

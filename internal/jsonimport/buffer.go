@@ -18,7 +18,7 @@ func (b *builder) buffer(n node, t *cr2w.Type, owner string) *cr2w.Value {
 	}
 	if id := n.Get("BufferRefId"); id.Exists() && n.Len() == 1 {
 		if n = b.doc.buffers[id.Text()]; !n.Exists() {
-			return b.failf(id, "no buffer has the BufferId %.20q", id.Text())
+			return b.failf(id, "no buffer has the BufferId %.20q; name one that is in the document", id.Text())
 		}
 		if b.repeated += len(n.Source()); b.repeated > maxRepeats*len(b.doc.data.Source()) {
 			return b.fail(fault.OverLimitf("%s: buffers are repeated too often", placeOf(id)))
@@ -45,7 +45,7 @@ func (b *builder) buffer(n node, t *cr2w.Type, owner string) *cr2w.Value {
 	}
 	format := formatOf(n.Get("Type"))
 	if format.Type() == nil {
-		return b.failf(n.Get("Type"), "%.100q is no kind of buffer that can be written", format)
+		return b.failf(n.Get("Type"), `%.100q is no kind of buffer that can be written; restore the "Type", or give the content as "Bytes"`, format)
 	}
 	outer := b.scope
 	b.scope = outer.within(format, owner)
@@ -106,13 +106,14 @@ func recordOf(f *cr2w.File) *cr2w.Value {
 }
 
 func (b *builder) file(n node) *cr2w.File {
+	document := n
 	if n.Get("Header").Exists() { // early versions nested whole documents
 		b.fail(checkKeys(n, "a nested document", "Header", "Data"))
 		n = n.Get("Data")
 	}
 	if !n.Get("RootChunk").Exists() && b.err == nil {
 		if !n.Exists() || b.expectKeys(n, "a file", fieldNames(fileType.Fields)...) {
-			b.fail(fault.Malformedf(`a file in the JSON has no "RootChunk"`))
+			b.failf(document, `this file has no "RootChunk"`)
 		}
 		return nil
 	}

@@ -182,7 +182,7 @@ func (b *builder) handle(n node, t *cr2w.Type) *cr2w.Value {
 	case s.isNull():
 		return t.Handle(nil)
 	case s.form == looseForm:
-		return b.failf(n, "no object has the HandleId %.20q", s.label)
+		return b.failf(n, "no object has the HandleId %.20q; name one that is in the document, or write null", s.label)
 	case s.form == handleForm && s.body.Kind() != jsontree.Null:
 		return t.Handle(b.object(s.body, t.Elem.Name))
 	case s.form == handleForm:
@@ -204,7 +204,7 @@ func (b *builder) array(n node, t *cr2w.Type, owner string) *cr2w.Value {
 	case !b.expect(list, jsontree.Array, "an array"):
 		return nil
 	case list != n && t.Bound == 0 && b.isFromDump(owner):
-		return b.failf(n, "the class dump does not tell the size of this array; add a type pack with --types")
+		return b.failf(n, `the class dump does not tell the size of this array; give its type, as in {"$type": "static:4,%s", "$value": {"Elements": […]}}`, t.Elem.Name)
 	case !b.fits(list, t):
 		return nil
 	}

@@ -161,7 +161,7 @@ func TestModdersFilesImport(t *testing.T) {
 			}
 			bare, _, err := patch(text, content, Options{})
 			if err != nil {
-				wantError(t, err, "add a type pack")
+				wantError(t, err, "xfmount data fetch")
 			} else if bare != nil && says(bare) != want {
 				t.Error("with no pack:", firstDifference(says(bare), want))
 			}

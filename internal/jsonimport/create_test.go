@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"xfmount/internal/cr2w"
+	"xfmount/internal/cr2w/cr2wtest"
 	"xfmount/internal/fault"
 )
 
@@ -150,6 +151,7 @@ func TestMistakesAreRefusedWithTheirPlace(t *testing.T) {
 		{`"Soft"`, `"Sotf"`, "externalMaterials[0].Flags", `did you mean "Soft"?`},
 		{`"DepotPath": "base`, `"Depotpath": "base`, "externalMaterials[0].Depotpath", `did you mean "DepotPath"?`},
 		{`"base\\a.mi"`, `"12345"`, "DepotPath", "text of the hash 12345"},
+		{`"base\\a.mi"`, `"base\textures\new.mi"`, "externalMaterials[0].DepotPath", "backslash"},
 		{`{"HandleRefId": "0"}`, `{"HandleRefId": "9"}`, "appearances[2]", `HandleId "9"`},
 		{`"HandleId": "1"`, `"HandleId": "0"`, "appearances[2]", "lines 4 and 5"},
 		{`"HandleId": "1"`, `"HandleID": "1"`, "appearances[1].HandleID", `did you mean "HandleId"?`},
@@ -178,11 +180,25 @@ func TestOtherDocumentsAreNamed(t *testing.T) {
 		`{"name": "my mod"}`: "not a resource's JSON",
 		`[]`:                 "not a resource's JSON",
 		strings.Replace(sampleMesh, "0.0.9", "0.0.10", 1): "newer than this xfmount",
-		around(`{"$type": "Lamp", "watts": 60}`):          "add a type pack",
+		around(`{"$type": "Lamp", "watts": 60}`):          "xfmount data fetch",
 	} {
 		_, err := create(text, Options{})
 		wantError(t, err, want)
 	}
+}
+
+func TestPathOnADiskIsWarnedOf(t *testing.T) {
+	var warnings []string
+	mustCreate(t, replaced(t, sampleMesh, `"base\\a.mi"`, `"C:/mods/a.mi"`), Options{Warn: func(w string) { warnings = append(warnings, w) }})
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "path on a disk") {
+		t.Errorf("got the warnings %q", warnings)
+	}
+}
+
+func TestLongNameInAPackageIsRefusedWithItsProperty(t *testing.T) {
+	content := cr2wtest.Save(t, cr2wtest.Crowd(2))
+	_, _, err := patch(replaced(t, textOf(t, content, Options{}), `"part_0"`, `"`+strings.Repeat("a", 255)+`"`), content, Options{})
+	wantError(t, err, "entMeshComponent.name", "shorten it to 254")
 }
 
 func TestHashesBecomePaths(t *testing.T) {

@@ -112,7 +112,7 @@ func Patch(saved, current []byte, served [][]byte, o Options) (f *cr2w.File, ove
 	case p.err != nil:
 		return nil, false, p.err
 	case !p.edited && im.ignored.Exists():
-		return nil, false, errorAt(im.ignored, "this only shows what is stored elsewhere, so editing it has no effect")
+		return nil, false, errorAt(im.ignored, "this only shows what is stored elsewhere, so editing it has no effect; undo this edit, and make it where the value is stored")
 	}
 	if im.report(); !p.edited {
 		return nil, false, nil

@@ -157,7 +157,7 @@ func (b *builder) bytes(n node) []byte {
 	}
 	data, err := base64.StdEncoding.DecodeString(n.Text())
 	if err != nil {
-		b.failf(n, "%v", err)
+		b.failf(n, "these bytes are not valid base64 (%v); copy the whole string again", err)
 	}
 	return data
 }
@@ -242,7 +242,14 @@ func (b *builder) reference(n node, t *cr2w.Type) *cr2w.Value {
 	if hash != 0 {
 		return t.HashedRef(hash, flags)
 	}
-	return t.Ref(names.Depot(text), flags)
+	text = names.Depot(text)
+	switch {
+	case strings.ContainsAny(text, "\b\f\n\r\t"):
+		return b.failf(path, `this path holds a tab, a line break or the like; write each backslash as \\, or use /`)
+	case len(text) > 2 && text[1:3] == `:\`:
+		b.warnf(path, `this is a path on a disk; the game needs the one within the archive, as in "base\\lamp.mesh"`)
+	}
+	return t.Ref(text, flags)
 }
 
 func (b *builder) referenceFlags(n node) (flags uint32) {

@@ -42,7 +42,7 @@ func (p *patcher) patchArray(d *delta, at place) {
 	m := arrayMerge{patcher: p, elem: at.value.Type().Elem, kept: make([]*cr2w.Value, d.body.Len()), restored: map[int]bool{}}
 	theirOrder := orderOf(theirs, len(m.kept))
 	if len(theirOrder) != len(items) {
-		p.failf(d.edited, "the resource is damaged here, so this array cannot be edited")
+		p.failf(d.edited, "the resource is damaged here, so this array cannot be edited; `xfmount verify` tells more")
 		return
 	}
 	for i, e := range theirOrder {

@@ -71,7 +71,7 @@ func TestClassesNeedNoSchema(t *testing.T) {
 	}
 
 	_, _, err := patch(replaced(t, text, `"height"`, `"heigth"`), original, o)
-	wantError(t, err, "Data.RootChunk.heigth", "is not known", "--types", `did you mean "height"?`)
+	wantError(t, err, "Data.RootChunk.heigth", "is not known", "xfmount data fetch", `did you mean "height"?`)
 	_, _, err = patch(replaced(t, text, `"watts": 0`, `"watts": 300`), original, o)
 	wantError(t, err, "bulbs[0].Data.watts", "from 0 to 255")
 }

@@ -161,9 +161,8 @@ func (b *builder) propertyType(o *owner, p *schema.Property, member node, wrappe
 	}
 	valid := slices.Concat(b.stored().propertiesOf(o.name), fieldNames(o.appendix))
 	if o.class == nil {
-		b.fail(fault.Unsupportedf("%s: the type of %.100q is not known, since the class %.100s is not built in and the resource "+
-			`does not store that property; add a type pack with --types, or give the type, as in {"$type": "Float", "$value": 1}%s`,
-			placeOf(member), key, o.name, cmp.Or(closeHint(key, valid), closeHint(o.name, b.Types.ClassNames()))))
+		b.fail(fault.Unsupportedf("%s: the type of %.100q is not known, since the resource does not store that property and %s%s",
+			placeOf(member), key, b.howToLearn(o.name), cmp.Or(closeHint(key, valid), closeHint(o.name, b.Types.ClassNames()))))
 		return nil
 	}
 	for _, p := range o.class.Sorted {
@@ -171,6 +170,15 @@ func (b *builder) propertyType(o *owner, p *schema.Property, member node, wrappe
 	}
 	b.fail(unknownKey(member, o.name, slices.Compact(slices.Sorted(slices.Values(valid)))))
 	return nil
+}
+
+// howToLearn tells what to do about a class that no schema has.
+func (b *builder) howToLearn(class string) string {
+	const giveType = `give the type, as in {"$type": "Float", "$value": 1}`
+	if b.Types.Fingerprint() != "" {
+		return fmt.Sprintf("no loaded type file has the class %.100s; %s", class, giveType)
+	}
+	return fmt.Sprintf("the class %.100s is not built in; run `xfmount data fetch` to get the game's classes and start xfmount again, or %s", class, giveType)
 }
 
 // suits reports whether n could be a value of t, where a property has changed its type between game versions.

@@ -1,7 +1,6 @@
 package jsontree
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -66,19 +65,6 @@ type parser struct {
 	tree
 	same span     // where the text was last compared with the model's
 	keys []uint64 // digests of the keys of the objects that are open
-}
-
-func (p *parser) errorf(at int, format string, args ...any) error {
-	column := 1 + utf8.RuneCountInString(p.text[strings.LastIndexByte(p.text[:at], '\n')+1:at])
-	return fault.Malformedf("line %d, column %d: %s", lineAt(p.text, at), column, fmt.Sprintf(format, args...))
-}
-
-func (p *parser) unexpected(at int, want string) error {
-	if at == len(p.text) {
-		return p.errorf(at, "the JSON ends where %s should follow", want)
-	}
-	found, _, _ := strings.Cut(p.text[at:], "\n")
-	return p.errorf(at, "the JSON has %.20q where %s should be", strings.TrimSuffix(found, "\r"), want)
 }
 
 // Text is scanned eight bytes at a time. everyByte times a byte repeats that.

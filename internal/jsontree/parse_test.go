@@ -49,13 +49,13 @@ func TestMistakesAreExplained(t *testing.T) {
 		`["base\meshes"]`:      `write a backslash as \\`,
 		"[\"caf\xe9\"]":        "not UTF-8",
 		"[\"one\ntwo\"]":       "no closing quote",
-		`[01]`:                 `has "01]"`,
-		`[1.]`:                 `has "1.]"`,
-		`[True]`:               `has "True]"`,
+		`[01]`:                 "has `01]`",
+		`[1.]`:                 "has `1.]`",
+		`[True]`:               "has `True]`",
 		`{"a":1,"\u0061":2}`:   "twice",
 		`{} {}`:                "the end of the file",
 		`{"a": [1, 2`:          "ends where a comma or ]",
-		"{// a note\n\"a\":1}": `has "// a note"`,
+		"{// a note\n\"a\":1}": "has `// a note`",
 	} {
 		if _, err := Parse(text); !errors.Is(err, fault.Malformed) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)

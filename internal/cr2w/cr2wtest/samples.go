@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"xfmount/internal/cr2w"
@@ -178,6 +179,21 @@ func Entity() *cr2w.File {
 			cr2w.Struct("Vector3").Set("X", cr2w.Float(1)).Set("Y", cr2w.Float(2)).Set("Z", cr2w.Float(3))))
 	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(0,
 		cr2w.Struct("entEntity"), meshComponent(), common("sampleComponent"), cr2w.Struct("sampleEffects").Set("info", effects))))
+}
+
+// Crowd makes a template of any size, with that many mesh components of built-in classes.
+func Crowd(components int) *cr2w.File {
+	roots := []*cr2w.Value{cr2w.Struct("entEntity")}
+	for i := range components {
+		name := "part_" + strconv.Itoa(i)
+		binding := cr2w.Struct("entHardTransformBinding").Set("bindName", cr2w.Name("root"))
+		roots = append(roots, cr2w.Struct("entMeshComponent").
+			Set("name", cr2w.Name(name)).
+			Set("id", cr2w.TypeOf("CRUID").Number(uint64(i+1))).
+			Set("parentTransform", cr2w.Handle("entITransformBinding", binding)).
+			Set("mesh", cr2w.AsyncRef("CMesh", `base\props\`+name+".mesh")))
+	}
+	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(0, roots...)))
 }
 
 // Appearances makes a resource whose component names its mesh by hash.
