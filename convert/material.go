@@ -11,7 +11,7 @@ import (
 // ToMaterialJSON returns the .Material.json of a mesh, or of a morph target's base mesh,
 // which tells the Cyberpunk add-on for Blender what the materials come to.
 //
-// Materials and templates come from the Depot. Where one is missing, Warn names it,
+// Materials and templates come from the Depot. Where one is missing, Warn is told,
 // and the template and its defaults are assumed from what is known.
 func (c *Converter) ToMaterialJSON(r Resource) (_ Content, err error) {
 	defer fault.Recover(&err)
@@ -35,7 +35,7 @@ func (c *Converter) ToMaterialJSON(r Resource) (_ Content, err error) {
 // (KHR_materials_variants), up to 64 or until their own pictures take 16 MiB.
 //
 // Materials and textures come from the Depot. Where one is missing,
-// Warn names it, and a neutral stand-in takes its place.
+// Warn is told, and a neutral stand-in takes its place.
 func (c *Converter) ToTexturedGLB(r Resource) (_ Content, err error) {
 	defer fault.Recover(&err)
 	file, err := r.open()

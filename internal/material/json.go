@@ -19,6 +19,7 @@ var errTooLarge = fault.OverLimitf("the mesh's materials take more than %d MiB o
 // JSON returns the .Material.json that the Cyberpunk add-on for Blender reads.
 // Repo is the folder in which the add-on will look for the files that it names.
 func (m *Mesh) JSON(repo string) ([]byte, error) {
+	defer m.WarnOfStandIns()
 	// On Linux and macOS the add-on turns backslashes only in paths under base and ep1.
 	w := writer{forwardSlashes: strings.HasPrefix(repo, "/"), listed: map[string]bool{}}
 	for _, e := range m.entries {

@@ -56,6 +56,7 @@ type Library struct {
 	files     map[uint64]*cr2w.File // nil for one that did not open
 	embedded  map[*cr2w.File]map[uint64]*cr2w.Value
 	templates map[*cr2w.Value]*Template
+	standIns  map[string]map[string]bool // the paths, by cause
 	memory    int64
 	steps     int
 }
@@ -77,7 +78,7 @@ func (l *Library) Ref(in Resource, v *cr2w.Value) Ref {
 	return ref
 }
 
-// Open returns what a reference points at. If there is nothing, it has warned once.
+// Open returns what a reference points at. If there is nothing, it notes a StandIn.
 func (l *Library) Open(ref Ref) (Resource, bool) {
 	if ref.isEmbedded() || ref.Path == "" {
 		return ref.embedded, ref.isEmbedded()
@@ -95,11 +96,6 @@ func (l *Library) Open(ref Ref) (Resource, bool) {
 		return Resource{}, false
 	}
 	return Resource{ref.Path, file, file.Root()}, true
-}
-
-// StandIn warns that a resource cannot be used.
-func (l *Library) StandIn(ref Ref, cause error) {
-	l.Warn("a stand-in replaces %s: %v", ref.Path, cause)
 }
 
 var errTooManyFiles = fault.OverLimitf("the materials need more than %d resources or %d MiB", maxFiles, maxMemory>>20)

@@ -1,7 +1,10 @@
 package textured
 
 import (
+	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"xfmount/internal/bake"
 	"xfmount/internal/cr2w"
@@ -60,6 +63,7 @@ func (s *surface) flatten(m *bake.Multilayer, setup material.Resource, maskRef, 
 	for i, mask := range masks {
 		if layer := layers.Index(i); material.Float(layer.Field("opacity"), 1) > 0 {
 			m.Layers = append(m.Layers, s.layer(setup, layer, mask, max(size.X, size.Y)))
+			s.warnOfUnknownChoices(setup, i)
 		}
 	}
 	result := m.Bake(size)
@@ -141,14 +145,49 @@ func override(dst []float32, template, layer *cr2w.Value, property string) {
 	if property == "colorScale" {
 		unset = "null_null"
 	}
-	offered := template.At("overrides", property)
 	for _, name := range []string{layer.Field(property).Text("None"), template.At("defaultOverrides", property).Text(unset)} {
-		for i := range min(offered.Len(), maxOverrides) {
-			if entry := offered.Index(i); entry.Field("n").Text("") == name {
-				readFloats(dst, entry.Field("v"))
-				return
-			}
+		if entry := offer(template, property, name); entry != nil {
+			readFloats(dst, entry.Field("v"))
+			return
 		}
+	}
+}
+
+// offer returns the entry that a template has for a property under a name, or nil.
+func offer(template *cr2w.Value, property, name string) *cr2w.Value {
+	offered := template.At("overrides", property)
+	for i := range min(offered.Len(), maxOverrides) {
+		if entry := offered.Index(i); entry.Field("n").Text("") == name {
+			return entry
+		}
+	}
+	return nil
+}
+
+var (
+	choices = []string{"colorScale", "normalStrength", "roughLevelsIn", "roughLevelsOut", "metalLevelsIn", "metalLevelsOut"}
+	// noChoice is what a layer names to leave a choice to its template.
+	noChoice = []string{"", "None", "null", "null_null"}
+)
+
+// warnOfUnknownChoices tells, once for a layer, of the names that its template does not offer.
+func (s *surface) warnOfUnknownChoices(setup material.Resource, index int) {
+	layer := setup.Root.Field("layers").Index(index)
+	ref := s.materials.Ref(setup, layer.Field("material"))
+	template, found := s.materials.Open(ref)
+	if !found || s.checked[layer] {
+		return
+	}
+	s.checked[layer] = true
+	var unknown []string
+	for _, property := range choices {
+		if name := layer.Field(property).Text(""); !slices.Contains(noChoice, name) && offer(template.Root, property, name) == nil {
+			unknown = append(unknown, fmt.Sprintf("%s %q", property, name))
+		}
+	}
+	if len(unknown) > 0 {
+		s.materials.Warn("layer %d of %s asks for %s, which %s does not have, so the default is shown: choose a name from that file's overrides",
+			index, setup.Path, strings.Join(unknown, " and "), ref.Path)
 	}
 }
 

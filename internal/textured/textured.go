@@ -28,6 +28,7 @@ type builder struct {
 	unseen   map[int]bool // the materials that draw nothing
 	pictures map[string]painted
 	bakes    map[string]baked
+	checked  map[*cr2w.Value]bool // the layers whose choices have been looked at
 }
 
 // part is a chunk of the mesh, with its material in each appearance so far.
@@ -61,9 +62,11 @@ func Export(path string, file *cr2w.File, opts mesh.Options) (*gltf.File, error)
 	b := &builder{
 		Scene: scene, sources: newSources(materials),
 		made: map[use]int{}, unseen: map[int]bool{}, pictures: map[string]painted{}, bakes: map[string]baked{},
+		checked: map[*cr2w.Value]bool{},
 	}
 	b.readParts(file)
 	b.assign(b.addAppearances())
+	materials.WarnOfStandIns()
 	b.Retained += int(file.Memory())
 	return b.Finish()
 }

@@ -160,6 +160,18 @@ func TestTemplatesMapOntoGLTF(t *testing.T) {
 	}
 }
 
+func TestAnUnknownChoiceOfALayerIsNamedOnce(t *testing.T) {
+	d := stocked(t)
+	layered := func(name string, strength float64) mesh.Material {
+		values := mt.Values{"MultilayerSetup": "s.mlsetup", "MultilayerMask": "m.mlmask", "GlobalNormalIntensity": strength}
+		return mesh.Material{Name: name, Instance: mt.Instance("multilayered.mt", values)}
+	}
+	export(t, d, d.Mesh([]mesh.Material{layered("a", 1), layered("b", 2)}, "a", "b"))
+	if strings.Count(d.Warnings, "asks for") != 1 || !strings.Contains(d.Warnings, `layer 0 of s.mlsetup asks for colorScale "unknown", which l.mltemplate`) {
+		t.Error(d.Warnings)
+	}
+}
+
 func allSamples(d *mt.Depot, change func(mt.Values)) *cr2w.File {
 	materials, names := []mesh.Material{{Name: "none", Path: "invisible.mt"}}, []string{"none"}
 	for _, c := range samples {
@@ -192,10 +204,13 @@ func TestWhatIsMissingIsNeutralAndNamed(t *testing.T) {
 	if len(model.Images) != 0 || model.Materials[1].PBR.BaseColorFactor[0] != grey[0] {
 		t.Errorf("got %d pictures and %+v", len(model.Images), model.Materials[1].PBR)
 	}
-	for _, name := range []string{"colour.xbm", "normal.xbm", "s.mlsetup", "h.hp"} {
+	for _, name := range []string{"colour.xbm", "normal.xbm", "h.hp and 12 more"} {
 		if strings.Count(d.Warnings, name) != 1 {
 			t.Errorf("%s is not named once in %s", name, d.Warnings)
 		}
+	}
+	if strings.Count(d.Warnings, "\n") != 2 {
+		t.Errorf("the missing files and the damaged one do not have a warning each: %s", d.Warnings)
 	}
 }
 
@@ -221,7 +236,8 @@ func TestPastTheWorkLimitNothingIsDecoded(t *testing.T) {
 	d.Must(nil, err)
 	s := newSources(materials)
 	s.work = maxWork
-	if s.texture(material.Ref{Path: "top.xbm"}, 8, grey).Picture != nil || !strings.Contains(d.Warnings, "too many or too large") {
+	decoded := s.texture(material.Ref{Path: "top.xbm"}, 8, grey)
+	if materials.WarnOfStandIns(); decoded.Picture != nil || !strings.Contains(d.Warnings, "too many or too large") {
 		t.Errorf("warnings: %s", d.Warnings)
 	}
 }
