@@ -50,7 +50,9 @@ func (c *Cursor) Reset(v *Value) {
 
 // start is Reset at depth 0. Deeper down it serves to find where v ends.
 func (c *Cursor) start(v *Value, depth int) {
-	*c = Cursor{of: *v, depth: depth, open: depth > 0}
+	// Field by field is much faster than a literal while the collector runs.
+	c.of, c.Name, c.appendix = *v, "", nil
+	c.at, c.index, c.held, c.depth, c.open, c.failed = 0, 0, [2]int{}, depth, depth > 0, false
 	switch {
 	case v.is(isExpanded):
 		c.mode = modeExpanded

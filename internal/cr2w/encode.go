@@ -127,19 +127,6 @@ func (e *encoder) leave(v *Value) {
 	}
 }
 
-// Zero makes a value that is 0, null or empty. Of KindNamed it makes a struct.
-func (t *Type) Zero() *Value {
-	switch {
-	case t.Kind.HasParts() || t.Kind == KindNamed:
-		return t.New()
-	case t.Members != nil:
-		return t.Text(t.Members[0])
-	case t.Kind == KindBytes:
-		return t.Bytes(make([]byte, t.stored))
-	}
-	return t.Text("")
-}
-
 func (t *Type) accepts(k Kind) bool {
 	switch t.Kind {
 	case KindNamed:

@@ -14,10 +14,13 @@ import (
 // Magic starts every resource.
 const Magic = "CR2W"
 
+// The versions of the format that the game reads.
 const (
-	currentVersion = 195
-	oldestVersion  = 163
+	OldestVersion  = 163
+	CurrentVersion = 195
+)
 
+const (
 	headerSize = 160
 	tablesAt   = 40
 )
@@ -74,8 +77,11 @@ type Embedded struct {
 	Root *Value
 }
 
+// PathType is the type of a path that stands alone, such as an embedded file's.
+var PathType = &Type{Name: "ResourcePath", Kind: KindPath}
+
 // New makes a file around a root object.
-func New(root *Value) *File { return &File{Version: currentVersion, root: root} }
+func New(root *Value) *File { return &File{Version: CurrentVersion, root: root} }
 
 // HasMagic reports whether content starts as a resource does.
 func HasMagic(content io.ReaderAt) (bool, error) {
@@ -129,8 +135,8 @@ func checkHeader(header []byte) error {
 	if len(header) < headerSize {
 		return fault.Malformedf("the resource is cut short in its header")
 	}
-	if version := le.Uint32(header[versionAt:]); version < oldestVersion || version > currentVersion {
-		return fault.Unsupportedf("CR2W version %d is not supported; Cyberpunk 2077 uses %d to %d", version, oldestVersion, currentVersion)
+	if version := le.Uint32(header[versionAt:]); version < OldestVersion || version > CurrentVersion {
+		return fault.Unsupportedf("CR2W version %d is not supported; Cyberpunk 2077 uses %d to %d", version, OldestVersion, CurrentVersion)
 	}
 	return nil
 }

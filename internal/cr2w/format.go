@@ -1,10 +1,6 @@
 package cr2w
 
-import (
-	"unsafe"
-
-	"xfmount/internal/fault"
-)
+import "xfmount/internal/fault"
 
 // Format is the structure of a buffer, under the name that JSON gives it.
 type Format string
@@ -115,39 +111,6 @@ func (f Format) Type() *Type {
 	return f.layout(nil)
 }
 
-// Nested makes a value of KindFile.
-func Nested(f *File) *Value {
-	v := fileType.detailed(KindFile)
-	v.ownRare().file = f
-	return v
-}
-
-// Files returns the files that a buffer of FormatFiles or FormatFile holds.
-func (v *Value) Files() []*File {
-	var files []*File
-	for _, item := range nestedFiles(v.Data()) {
-		files = append(files, item.File())
-	}
-	return files
-}
-
-// SetFiles replaces the content of a buffer with a list of files, such as a mesh's
-// local materials. The headers beside those are rewritten on saving.
-func (v *Value) SetFiles(files ...*File) {
-	items := filesType.Field("Files").New()
-	for _, f := range files {
-		items.Append(Nested(f))
-	}
-	v.SetData(FormatFiles, filesType.New().Set("Files", items))
-}
-
-func nestedFiles(data *Value) []*Value {
-	if single := data.Field("File"); single != nil {
-		return []*Value{single}
-	}
-	return data.Field("Files").Items()
-}
-
 // assemble makes a value from parts that were read, so that it does not count as edited.
 func (s *source) assemble(t *Type, parts ...*Value) *Value {
 	v := t.New()
@@ -246,23 +209,6 @@ func fillsWithRecords(v *Value) bool {
 	return t.form != formToEnd || t.Elem.stored == 0 || len(v.raw)%t.Elem.stored == 0
 }
 
-func decodeFiles(content []byte, around *source) (*Value, error) {
-	var files []*Value
-	for len(content) > 0 {
-		if err := checkHeader(content); err != nil {
-			return nil, err
-		}
-		size := min(max(int64(le.Uint32(content[buffersEndAt:])), headerSize), int64(len(content)))
-		file, err := load(&File{size: size, body: content[:size]}, around)
-		if err != nil {
-			return nil, err
-		}
-		files, content = append(files, Nested(file)), content[size:]
-	}
-	s := around.child()
-	return s.assemble(filesType, s.assemble(filesType.Field("Files"), files...)), nil
-}
-
 // encode returns the bytes of a buffer, and updates what its owner says about them.
 func (f Format) encode(e *encoder, data, owner *Value) []byte {
 	switch f {
@@ -284,76 +230,9 @@ func (f Format) encode(e *encoder, data, owner *Value) []byte {
 	return f.pack(e, inner.out, owner)
 }
 
-func (e *encoder) encodeFiles(data, owner *Value) []byte {
-	var content []byte
-	materials := owner.Class() == "meshMeshMaterialBuffer"
-	var offsets []int
-	for _, item := range nestedFiles(data) {
-		if item.File() == nil {
-			e.failf("a %s holds %s where a nested file belongs", owner.Class(), item)
-			return nil
-		}
-		saved, err := item.File().save(options{level: e.level, inline: !materials, canonical: e.canonical, depth: e.depth})
-		if err != nil {
-			e.fail(err)
-			return nil
-		}
-		offsets, content = append(offsets, len(content)), append(content, saved...)
-	}
-	if materials {
-		setMaterialHeaders(owner, append(offsets, len(content)))
-	}
-	return content
-}
-
-// setMaterialHeaders repeats where each material starts and ends.
-func setMaterialHeaders(owner *Value, bounds []int) {
-	const class = "meshLocalMaterialHeader"
-	count := len(bounds) - 1
-	if count == 0 {
-		owner.Remove("rawDataHeaders")
-		return
-	}
-	headers := owner.Ensure("rawDataHeaders", Array(class))
-	if headers.Kind() != KindArray || headers.Len() != count || headers.Index(0).Kind() != KindStruct {
-		headers.Assign(Array(class))
-		for range count {
-			headers.Append(Struct(class))
-		}
-	}
-	for i, header := range headers.Items() {
-		header.setCount("offset", u32, bounds[i], "offset", "size")
-		header.setCount("size", u32, bounds[i+1]-bounds[i])
-	}
-}
-
 // setCount sets a number whose default is 0, unless it has that value already.
 func (v *Value) setCount(name string, t *Type, n int, declared ...string) {
 	if v.Kind() == KindStruct && v.Field(name).Uint(0) != uint64(n) {
 		v.SetInOrder(name, t.Number(uint64(n)), declared)
 	}
-}
-
-// transformsFormat finds the node that uses a worldSharedDataBuffer.
-func transformsFormat(holder *Value) Format {
-	if holder.src == nil || holder.src.file == nil {
-		return ""
-	}
-	f := holder.src.file
-	if f.sharedTransforms == nil {
-		f.sharedTransforms = map[*byte]Format{}
-		for i := range f.src.objects {
-			node := f.src.objects[i] // a copy, so that the file does not keep its parts
-			property, format := "worldTransformsBuffer", FormatWorldTransforms
-			if node.typ.Name == "worldInstancedDestructibleMeshNode" {
-				property, format = "cookedInstanceTransforms", FormatCookedTransforms
-			} else if node.typ.Name != "worldInstancedMeshNode" {
-				continue
-			}
-			if target := node.At(property, "sharedDataBuffer").Target(); target != nil {
-				f.sharedTransforms[unsafe.SliceData(target.raw)] = format
-			}
-		}
-	}
-	return f.sharedTransforms[unsafe.SliceData(holder.raw)]
 }

@@ -2,6 +2,7 @@ package cr2w
 
 import (
 	"math"
+	"strings"
 	"unicode/utf16"
 	"unsafe"
 
@@ -75,7 +76,7 @@ func (s *shared) typeOf(name string) *Type {
 		if s.types == nil {
 			s.types = map[string]*Type{}
 		}
-		t = TypeOf(name)
+		t = TypeOf(strings.Clone(name)) // whoever keeps a type must not keep the file
 		s.types[name] = t
 	}
 	return t

@@ -65,6 +65,9 @@ const (
 	RefInplace
 )
 
+// RefFlagNames holds their names by bit, as JSON spells them.
+var RefFlagNames = []string{"Obligatory", "Template", "Soft", "Embedded", "Inplace"}
+
 func (v *Value) is(f valueFlags) bool { return v.flag&f != 0 }
 
 func (v *Value) detail() *detail {

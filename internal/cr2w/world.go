@@ -1,6 +1,9 @@
 package cr2w
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // longNodeDataSince is the sector version that added two fields to each node's record.
 const longNodeDataSince = 62
@@ -69,4 +72,28 @@ func packFoliage(content []byte, owner *Value) []byte {
 	owner.setCount("populationCount", u32, plants, foliageProperties...)
 	owner.setCount("bucketCount", u32, (len(out)-plants*plant.stored)/bucket.stored, foliageProperties...)
 	return out
+}
+
+// transformsFormat finds the node that uses a worldSharedDataBuffer.
+func transformsFormat(holder *Value) Format {
+	if holder.src == nil || holder.src.file == nil {
+		return ""
+	}
+	f := holder.src.file
+	if f.sharedTransforms == nil {
+		f.sharedTransforms = map[*byte]Format{}
+		for i := range f.src.objects {
+			node := f.src.objects[i] // a copy, so that the file does not keep its parts
+			property, format := "worldTransformsBuffer", FormatWorldTransforms
+			if node.typ.Name == "worldInstancedDestructibleMeshNode" {
+				property, format = "cookedInstanceTransforms", FormatCookedTransforms
+			} else if node.typ.Name != "worldInstancedMeshNode" {
+				continue
+			}
+			if target := node.At(property, "sharedDataBuffer").Target(); target != nil {
+				f.sharedTransforms[unsafe.SliceData(target.raw)] = format
+			}
+		}
+	}
+	return f.sharedTransforms[unsafe.SliceData(holder.raw)]
 }

@@ -129,7 +129,7 @@ func (d *differ) files(at path, a, b *cr2w.File) {
 	d.compare(at.key("RootChunk"), a.Root(), b.Root())
 	paths := func(f *cr2w.File) (all []*cr2w.Value) {
 		for _, embedded := range f.Embedded {
-			all = append(all, pathType.Text(embedded.Path))
+			all = append(all, cr2w.PathType.Text(embedded.Path))
 		}
 		return all
 	}

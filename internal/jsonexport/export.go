@@ -226,7 +226,9 @@ func dynamicClass(base string) string {
 }
 
 // object writes a struct. Base is the class that its place calls for, if that is known.
-func (e *exporter) object(v *cr2w.Value, base string) {
+func (e *exporter) object(v *cr2w.Value, base string) { e.instance(v, e.plan(v.Type().Name), base) }
+
+func (e *exporter) instance(v *cr2w.Value, plan *plan, base string) {
 	if !e.enter() {
 		return
 	}
@@ -241,14 +243,15 @@ func (e *exporter) object(v *cr2w.Value, base string) {
 		e.learnNodeRefs(find(members, "nodeRefs"))
 	}
 
-	plan := e.plan(name)
 	e.open('{')
-	e.line(`"$type": `)
 	if plan.class == nil && !laidOut && e.Types.HasPack() {
+		e.line(`"$type": `)
 		e.string(dynamicClass(base))
 		e.line(`"$className": `)
+		e.string(name)
+	} else {
+		e.line(plan.label)
 	}
-	e.string(name)
 	e.properties(plan, members, e.slots(plan, members, laidOut))
 	e.close('}')
 	e.animations = outer
@@ -273,6 +276,11 @@ func (e *exporter) properties(p *plan, members []Member, slots []slot) {
 			e.typed("$value", m.Value)
 		case m.View && m.Name == "materials":
 			e.listedFiles(m.Value)
+		case m.Value.Kind() == cr2w.KindStruct:
+			if s.plan == nil {
+				s.plan = e.plan(m.Value.Type().Name)
+			}
+			e.instance(m.Value, s.plan, "")
 		default:
 			e.value(m.Value)
 		}

@@ -4,7 +4,7 @@ const (
 	// A document's text, buffers aside, may take baseText plus textPerByte for each
 	// byte of the resource, and at most maxText. Real ones reach 562 times their
 	// resource, and 87 MB.
-	baseText    = 32 << 20
+	baseText    = 34 << 20
 	textPerByte = 1024
 	maxText     = 1 << 30
 

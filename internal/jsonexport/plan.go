@@ -6,12 +6,15 @@ import (
 	"unsafe"
 
 	"xfmount/internal/cr2w"
+	"xfmount/internal/jsontree"
 	"xfmount/internal/schema"
 )
 
 // plan is what has been worked out about a class. It shares no memory with a file, so it can serve the next.
 type plan struct {
 	class *schema.Class
+	// label is the "$type" member of an instance.
+	label string
 	// orderings holds the latest, since instances tend to store one of a few sets of fields.
 	orderings []ordering
 	defaults  []*defaultText // by depth
@@ -30,11 +33,16 @@ type slot struct {
 	rank    int // in the sorted properties of the class, or unranked
 	wrapped bool
 	key     string // quoted, with its colon
+	plan    *plan  // of the value's class, once it is needed
 }
 
 const unranked = 1 << 30
 
-type storedField struct{ name, typeName string }
+type storedField struct {
+	name string
+	// typ is the one last seen under its name, since comparing pointers is quick.
+	typ *cr2w.Type
+}
 
 func (l *Lister) plan(class string) *plan {
 	if l.plans == nil || l.planned > maxPlanned {
@@ -42,9 +50,9 @@ func (l *Lister) plan(class string) *plan {
 	}
 	p := l.plans[class]
 	if p == nil {
-		p = &plan{class: l.Types.Class(class)}
+		p = &plan{class: l.Types.Class(class), label: string(jsontree.AppendQuoted([]byte(`"$type": `), class))}
 		l.plans[strings.Clone(class)] = p
-		l.planned += len(class) + int(unsafe.Sizeof(*p))
+		l.planned += 2*len(class) + int(unsafe.Sizeof(*p))
 	}
 	return p
 }
@@ -66,8 +74,12 @@ func (o *ordering) fits(members []Member, laidOut bool) bool {
 		return false
 	}
 	for i := range members {
-		if members[i].Name != o.stored[i].name || members[i].Value.Type().Name != o.stored[i].typeName {
+		stored, t := &o.stored[i], members[i].Value.Type()
+		if members[i].Name != stored.name || t != stored.typ && t.Name != stored.typ.Name {
 			return false
+		}
+		if t != stored.typ {
+			stored.typ = t
 		}
 	}
 	return true
@@ -76,10 +88,10 @@ func (o *ordering) fits(members []Member, laidOut bool) bool {
 func (l *Lister) newOrdering(class *schema.Class, members []Member, laidOut bool) ordering {
 	o := ordering{laidOut: laidOut, stored: make([]storedField, len(members))}
 	for i, m := range members {
-		o.stored[i] = storedField{strings.Clone(m.Name), strings.Clone(m.Value.Type().Name)}
-		l.planned += 2*len(m.Name) + len(o.stored[i].typeName) + int(unsafe.Sizeof(slot{})+unsafe.Sizeof(storedField{}))
+		o.stored[i] = storedField{strings.Clone(m.Name), m.Value.Type()}
+		l.planned += 2*len(m.Name) + len(m.Value.Type().Name) + int(unsafe.Sizeof(slot{})+unsafe.Sizeof(storedField{})+unsafe.Sizeof(cr2w.Type{}))
 		if s, shown := l.place(m, class, laidOut); shown {
-			s.stored, s.key = i, string(append(appendString(nil, m.Name), ": "...))
+			s.stored, s.key = i, string(append(jsontree.AppendQuoted(nil, m.Name), ": "...))
 			o.slots = append(o.slots, s)
 		}
 	}

@@ -1,6 +1,10 @@
 package jsonexport
 
-import "slices"
+import (
+	"slices"
+
+	"xfmount/internal/jsontree"
+)
 
 const (
 	// pieceSize is how much text is gathered before it moves into the document.
@@ -72,8 +76,8 @@ func (p *printer) key(name string) {
 func (p *printer) raw(text string) { p.out = append(p.out, text...) }
 
 func (p *printer) string(s string) {
-	if !isPlainText(s) {
-		p.out = appendString(p.out, s)
+	if !jsontree.IsPlain(s) {
+		p.out = jsontree.AppendQuoted(p.out, s)
 		return
 	}
 	p.raw(`"`)

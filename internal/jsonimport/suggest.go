@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"xfmount/internal/jsontree"
 )
 
 // nearest returns the valid name that is most like a wrong one, and whether it could be what was meant.
@@ -70,4 +72,12 @@ func checkKeys(object node, what string, valid ...string) error {
 
 func unknownKey(member node, what string, valid []string) error {
 	return errorAt(member, "%s has no key %.100q%s", what, member.Key(), hint(member.Key(), valid))
+}
+
+func describe(n node) string {
+	const longest = 60
+	if n.Kind() >= jsontree.Array || len(n.Source()) > longest {
+		return n.Kind().String()
+	}
+	return n.Source()
 }

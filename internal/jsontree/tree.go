@@ -1,7 +1,8 @@
 // Package jsontree parses JSON into a flat, read-only tree whose nodes know
 // their place in the text, so that a complaint can name the path and the line.
 //
-// Numbers keep their spelling, and members their order.
+// Numbers keep their spelling, and members their order. The package also quotes
+// strings for those who write JSON.
 package jsontree
 
 import (

@@ -3,13 +3,13 @@ package schema
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"xfmount/internal/jsontree"
 )
 
 // Default is the value that a property has when a resource omits it.
@@ -165,19 +165,4 @@ func (l *layout) key() error {
 	return nil
 }
 
-// quote escapes as WolvenKit does, which leaves only plain ASCII.
-func quote(text string) string {
-	out := []byte{'"'}
-	for _, unit := range utf16.Encode([]rune(text)) {
-		short := strings.IndexRune("\\\b\t\n\f\r", rune(unit))
-		switch {
-		case short >= 0:
-			out = append(out, '\\', `\btnfr`[short])
-		case unit < ' ' || unit > '~' || strings.ContainsRune("\"&'+<>`", rune(unit)):
-			out = fmt.Appendf(out, `\u%04X`, unit)
-		default:
-			out = append(out, byte(unit))
-		}
-	}
-	return string(append(out, '"'))
-}
+func quote(text string) string { return string(jsontree.AppendQuoted(nil, text)) }

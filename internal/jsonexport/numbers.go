@@ -4,59 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"xfmount/internal/cr2w"
 )
-
-// isPlain marks the bytes that a string holds as they are.
-var isPlain = func() (plain [256]bool) {
-	for c := ' '; c <= '~'; c++ {
-		plain[c] = !strings.ContainsRune("\\\"&'+<>`", c)
-	}
-	return plain
-}()
-
-func isPlainText(s string) bool { return plainPrefix(s) == len(s) }
-
-func plainPrefix(s string) int {
-	for i := range len(s) {
-		if !isPlain[s[i]] {
-			return i
-		}
-	}
-	return len(s)
-}
-
-// appendString quotes s as WolvenKit does, which leaves only ASCII.
-func appendString(b []byte, s string) []byte {
-	b = append(b, '"')
-	for {
-		i := plainPrefix(s)
-		if b = append(b, s[:i]...); i == len(s) {
-			return append(b, '"')
-		}
-		if s[i] == '\\' { // paths are full of them
-			b, s = append(b, `\\`...), s[i+1:]
-		} else {
-			b, s = appendEscape(b, s[i:])
-		}
-	}
-}
-
-// appendEscape escapes the first character of s and returns the rest.
-func appendEscape(b []byte, s string) ([]byte, string) {
-	if short := strings.IndexByte("\b\t\n\f\r", s[0]); short >= 0 {
-		return append(b, '\\', "btnfr"[short]), s[1:]
-	}
-	const hex = "0123456789ABCDEF"
-	r, size := utf8.DecodeRuneInString(s)
-	var units [2]uint16
-	for _, u := range utf16.AppendRune(units[:0], r) {
-		b = append(b, '\\', 'u', hex[u>>12], hex[u>>8&15], hex[u>>4&15], hex[u&15])
-	}
-	return b, s[size:]
-}
 
 // The NaNs that are spelled without their bits.
 const (
@@ -162,14 +112,13 @@ func appendBytesAfterCommas(b, numbers []byte) []byte {
 
 // AppendFlags writes the flags of a reference as JSON spells them, without quotes.
 func AppendFlags(b []byte, flags uint32) []byte {
-	spelled := [...]string{"Obligatory", "Template", "Soft", "Embedded", "Inplace"}
 	switch {
 	case flags == 0:
 		return append(b, "Default"...)
-	case flags >= 1<<len(spelled):
+	case flags >= 1<<len(cr2w.RefFlagNames):
 		return appendUint(b, uint64(flags))
 	}
-	for bit, name := range spelled {
+	for bit, name := range cr2w.RefFlagNames {
 		if flags&(1<<bit) == 0 {
 			continue
 		}
