@@ -35,8 +35,8 @@ func (v *Value) SetInOrder(name string, value *Value, declared []string) *Value 
 
 // Add is a faster Set, for a field that v is known to lack.
 func (v *Value) Add(name string, value *Value) {
-	parts := v.expand()
-	v.more.parts = append(parts, entry{name: name, value: value})
+	v.expand()
+	v.more.parts = append(v.more.parts, entry{name: name, value: value})
 	value.bind(v, name)
 	v.flag |= isDirty
 }

@@ -161,8 +161,8 @@ const (
 	PrefabPath  = `base\props\crate.prefab`
 )
 
-func packageOf(entity int, roots ...*cr2w.Value) *cr2w.Value {
-	return cr2w.TypeOf("DataBuffer").Parsed(cr2w.FormatPackage, cr2w.NewPackage(entity, roots...), 0)
+func packageOf(roots ...*cr2w.Value) *cr2w.Value {
+	return cr2w.TypeOf("DataBuffer").Parsed(cr2w.FormatPackage, cr2w.NewPackage(0, roots...), 0)
 }
 
 func meshComponent() *cr2w.Value {
@@ -177,7 +177,7 @@ func Entity() *cr2w.File {
 	effects := cr2w.Struct("worldCompiledEffectInfo").
 		Set("relativePositions", cr2w.Array("Vector3",
 			cr2w.Struct("Vector3").Set("X", cr2w.Float(1)).Set("Y", cr2w.Float(2)).Set("Z", cr2w.Float(3))))
-	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(0,
+	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(
 		cr2w.Struct("entEntity"), meshComponent(), common("sampleComponent"), cr2w.Struct("sampleEffects").Set("info", effects))))
 }
 
@@ -193,7 +193,7 @@ func Crowd(components int) *cr2w.File {
 			Set("parentTransform", cr2w.Handle("entITransformBinding", binding)).
 			Set("mesh", cr2w.AsyncRef("CMesh", `base\props\`+name+".mesh")))
 	}
-	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(0, roots...)))
+	return cr2w.New(cr2w.Struct("entEntityTemplate").Set("compiledData", packageOf(roots...)))
 }
 
 // Appearances makes a resource whose component names its mesh by hash.
@@ -253,12 +253,12 @@ func widget() *cr2w.File {
 	nested := cr2w.New(cr2w.Struct("inkWidgetLibraryItemInstance").Set("inline", cr2w.DataBuffer([]byte("inline"), 0)))
 	item := cr2w.Struct("inkWidgetLibraryItem").
 		Set("package", cr2w.TypeOf("SharedDataBuffer").Parsed(cr2w.FormatFile, cr2w.FormatFile.Type().New().Set("File", cr2w.Nested(nested)), 0)).
-		Set("packageData", packageOf(0, cr2w.Struct("inkWidgetLibraryItemInstance")))
+		Set("packageData", packageOf(cr2w.Struct("inkWidgetLibraryItemInstance")))
 	return cr2w.New(cr2w.Struct("inkWidgetLibraryResource").Set("libraryItems", cr2w.Array("inkWidgetLibraryItem", item)))
 }
 
 func state() *cr2w.File {
-	return cr2w.New(cr2w.Struct("gamePersistentStateDataResource").Set("buffer", packageOf(0, meshComponent())))
+	return cr2w.New(cr2w.Struct("gamePersistentStateDataResource").Set("buffer", packageOf(meshComponent())))
 }
 
 func foliage() *cr2w.File {
