@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -31,7 +32,7 @@ const (
 // writeEntries prepares entries on all cores and writes them in order.
 func (w *Writer) writeEntries(ctx context.Context, out *output) error {
 	group, ctx := errgroup.WithContext(ctx)
-	memory := semaphore.NewWeighted(window)
+	memory, done := semaphore.NewWeighted(window), w.progress()
 	toPrepare, toWrite := make(chan job, batchJobs), make(chan job, 2*batchJobs)
 	group.Go(func() error {
 		defer close(toPrepare)
@@ -51,10 +52,26 @@ func (w *Writer) writeEntries(ctx context.Context, out *output) error {
 		return nil
 	})
 	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error { return w.prepareJobs(ctx, toPrepare) })
+		group.Go(func() error { return w.prepareJobs(ctx, toPrepare, done) })
 	}
-	group.Go(func() error { return w.writeJobs(ctx, toWrite, out, memory) })
+	group.Go(func() error { return w.writeJobs(ctx, toWrite, out, memory, done) })
 	return group.Wait()
+}
+
+// progress returns what to call after the slow part of an item: compressing it, or copying it.
+func (w *Writer) progress() func(item) {
+	var mu sync.Mutex
+	var done, total int64
+	for _, it := range w.items {
+		total += it.size
+	}
+	return func(it item) {
+		mu.Lock()
+		defer mu.Unlock()
+		if done += it.size; w.Progress != nil {
+			w.Progress(done, total)
+		}
+	}
 }
 
 func nextBatch(items []item) (batch []job, weight int64) {
@@ -77,7 +94,7 @@ func send(ctx context.Context, queue chan<- job, j job) error {
 	}
 }
 
-func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job) (err error) {
+func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job, done func(item)) (err error) {
 	defer fault.Recover(&err)
 	for j := range jobs {
 		var s stored
@@ -88,6 +105,7 @@ func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job) (err error) {
 			s, err = copyEntry(j.from, j.entry)
 		default:
 			s, err = encodeResource(j.Resource, kark.Level(w.Level))
+			done(j.item)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", j.label(), err)
@@ -97,11 +115,7 @@ func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job) (err error) {
 	return nil
 }
 
-func (w *Writer) writeJobs(ctx context.Context, jobs <-chan job, out *output, memory *semaphore.Weighted) error {
-	var done, total int64
-	for _, it := range w.items {
-		total += it.size
-	}
+func (w *Writer) writeJobs(ctx context.Context, jobs <-chan job, out *output, memory *semaphore.Weighted, done func(item)) error {
 	for j := range jobs {
 		select {
 		case <-ctx.Done():
@@ -114,9 +128,8 @@ func (w *Writer) writeJobs(ctx context.Context, jobs <-chan job, out *output, me
 				w.Warn(s.warning)
 			}
 		}
-		memory.Release(j.weight)
-		if done += j.size; w.Progress != nil {
-			w.Progress(done, total)
+		if memory.Release(j.weight); j.from != nil {
+			done(j.item)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"xfmount/internal/fault"
+	"xfmount/internal/filetype"
 	"xfmount/internal/kark"
 	"xfmount/names"
 )
@@ -72,6 +73,12 @@ func encodeResource(res Resource, level kark.Level) (s stored, err error) {
 	if segments == nil {
 		segments = []segment{{0, uint32(size), uint32(size)}}
 		compress, s.aligned = storageOf(res.Path)
+		head := make([]byte, min(filetype.HeadSize, size))
+		if err := readFull(res.Content, head, 0); err != nil {
+			return s, err
+		} else if err := filetype.Mistaken(res.Path, head); err != nil {
+			s.warning = fmt.Sprintf("%s is packed as it is, but the game cannot load it: %v.", res.label(), err)
+		}
 	}
 	for _, segment := range segments {
 		s.pieces = append(s.pieces, piece{segment, res.Content})

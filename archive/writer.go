@@ -59,7 +59,7 @@ type Storage interface {
 // The same resources give the same bytes, in whatever order they are added.
 type Writer struct {
 	Level Level
-	// Progress, if set, is told after each entry how many bytes of resources are written.
+	// Progress, if set, is told after each entry how many bytes of resources are done. Its calls do not overlap.
 	Progress func(done, total int64)
 	// Warn, if set, is told of resources that are packed although they look damaged.
 	Warn func(message string)

@@ -220,7 +220,11 @@ func (im *importer) addEdit(w *written, serial uint64) error {
 		return err
 	}
 	if !e.changesNothing() {
-		slog.Info("imported into "+path.Base(h.path), "file", w.node.Path(), "topic", importing.topic)
+		did := "imported into "
+		if !im.base.exists() && at == 0 {
+			did = "made a new resource, "
+		}
+		slog.Info(did+path.Base(h.path), "file", w.node.Path(), "topic", importing.topic)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (f *FS) openOverlay(packer Packer) (err error) {
 	}
 	f.resumeInert()
 	if waiting := len(f.waitingEdits()); waiting > 0 {
-		slog.Info("resumed edits that were not packed", "count", waiting, "overlay", f.store.Dir())
+		slog.Info("resumed the edits that an earlier mount left waiting", "files", waiting)
 		f.epoch.Store(rand.Uint64())
 		f.activity.wakeUp()
 	}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -132,13 +133,15 @@ func (t *troubleLog) text(ofSources []error) []byte {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, key := range slices.Sorted(maps.Keys(t.files)) {
-		e := t.files[key]
+	files := slices.SortedFunc(maps.Values(t.files), func(a, b *trouble) int { return strings.Compare(a.path, b.path) })
+	for _, e := range files {
 		if kind, typed := errors.AsType[fault.Kind](e.err); typed {
 			line("%s %s (%s): %v", e.path, e.doing.failed, kind, e.err)
 		} else if e.err != nil {
 			line("%s %s: %v", e.path, e.doing.failed, e.err)
 		}
+	}
+	for _, e := range files { // after the failures, which are what users come for
 		for _, warning := range e.warnings {
 			line("%s: %s", e.path, warning)
 		}

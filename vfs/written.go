@@ -281,7 +281,7 @@ func (f *FS) keep(name string, content Content, reason string) error {
 	if err != nil {
 		return err
 	}
-	slog.Warn(reason, "file", name, "kept at", location)
+	slog.Warn(reason, "file", name, "kept at", location, "topic", "kept")
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.setAside = append(f.setAside, KeptFile{name, location, reason})

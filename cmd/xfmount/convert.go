@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"xfmount/internal/game"
 	"xfmount/vfs"
 )
 
@@ -28,7 +29,10 @@ func (a *app) convertCommand() *cobra.Command {
 chooses the kind; by default a texture gives a PNG, a mesh a GLB and anything else JSON.
 
 A sibling is applied to --original, or to the resource that lies beside it, so that all
-else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
+else stays as it is. With neither, a JSON or a PNG makes a new resource.
+
+A sibling that is there already with other content is replaced only if -o names it.
+For a mask's layers or an atlas's parts, give the file's folder to "xfmount extract --as png".`,
 		Example: `  xfmount convert lamp_d.xbm
   xfmount convert lamp.mesh -o lamp.mesh.json
   xfmount convert lamp.glb --original old/lamp.mesh -o lamp.mesh`,
@@ -41,11 +45,14 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
 				return err
 			}
 			defer s.end(&err)
-			written, err := s.convert(cmd.Context(), args[0], original, out)
+			written, replaced, err := s.convert(cmd.Context(), args[0], original, out)
 			if err != nil {
 				return err
 			} else if a.json {
 				return printJSON(a.stdout, map[string]string{"written": written})
+			}
+			if replaced {
+				written += ", in place of the file that was there"
 			}
 			printLine(a.stdout, "wrote %s", written)
 			return nil
@@ -58,30 +65,50 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.`,
 	return cmd
 }
 
-// convert returns the name of the file that it wrote.
-func (s *session) convert(ctx context.Context, input, original, out string) (string, error) {
+// convert returns the name of the file that it wrote, and whether there was one before.
+func (s *session) convert(ctx context.Context, input, original, out string) (written string, replaced bool, err error) {
+	if game.IsArchiveName(filepath.Base(input)) {
+		return "", false, fmt.Errorf("%s holds many files: `xfmount extract` converts those of an archive", input)
+	}
 	name := looseFolder + "/" + filepath.Base(input)
 	if err := s.copyIn(input, name); err != nil {
-		return "", err
+		return "", false, err
 	}
 	folder := filepath.Dir(input)
 	if isFolder(out) || out != "" && os.IsPathSeparator(out[len(out)-1]) {
 		folder, out = out, ""
 	}
 	var result string
-	var err error
-	if a, _ := s.Peek(name); a.Kind != "raw" {
+	a, _ := s.Peek(name)
+	switch {
+	case a.Kind != "raw":
 		result, err = s.importLoose(ctx, input, original, out)
-	} else if original != "" {
+	case original != "":
 		err = usageErrorf("%s is a resource itself, so it takes no --original", input)
-	} else {
+	default:
 		result, err = s.exportLoose(name, out)
 	}
-	if err != nil {
-		return "", err
+	written = cmp.Or(out, filepath.Join(folder, path.Base(result)))
+	if replaced = exists(written); err == nil && replaced && a.Kind == "raw" && out == "" {
+		err = s.spareEdit(result, written)
 	}
-	out = cmp.Or(out, filepath.Join(folder, path.Base(result)))
-	return out, s.copyOut(result, out)
+	if err != nil {
+		return "", false, err
+	}
+	return written, replaced, s.copyOut(result, written)
+}
+
+// spareEdit fails if a sibling on disk is not the tree's. Converting in the wrong direction would destroy it.
+func (s *session) spareEdit(name, file string) error {
+	in, err := s.OpenFile(name, os.O_RDONLY)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer in.Close()
+	if err = checkSame(os.DirFS(filepath.Dir(file)), filepath.Base(file), in); errors.Is(err, errDiffers) {
+		return fmt.Errorf("%s: %w, which may be your edit: convert that file to import it, or name it with -o to replace it", file, err)
+	}
+	return err
 }
 
 // exportLoose returns the path in the tree of the sibling that out asks for.

@@ -32,7 +32,7 @@ func chooseExport(offered []vfs.Sibling, resource, out string) (vfs.Sibling, err
 		}
 		endings = append(endings, row.To)
 	}
-	return vfs.Sibling{}, fmt.Errorf("%s cannot become %s: end the name with one of %s", resource, out, strings.Join(endings, " "))
+	return vfs.Sibling{}, fmt.Errorf("%s cannot become %s: end the name with one of %s; `xfmount extract --as png` gives a mask's layers and an atlas's parts", resource, out, strings.Join(endings, " "))
 }
 
 // chooseImport picks the kind of a loose sibling and names its resource. Both follow the

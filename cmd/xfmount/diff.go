@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -125,7 +126,9 @@ func diffRequests(r request, before, after string) (old, now request) {
 	old.sources, now.sources = []string{before}, []string{after}
 	switch {
 	case before == "game" && !exists(before):
-		old.sources = nil
+		if old.sources = nil; !r.NoGame {
+			old.Game = cmp.Or(r.Game, game.RootOf(diskfile.Resolve(after)))
+		}
 	case game.IsRoot(before), isFrostbiteGame(before) && !isFrostbiteGame(after):
 		old.sources, old.Game, now.Game = nil, before, before
 	}

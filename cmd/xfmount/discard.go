@@ -28,7 +28,7 @@ func (a *app) discardCommand() *cobra.Command {
 		}
 		printLine(a.stdout, "discarded %s", count(len(dropped), "edit"))
 		for _, edit := range dropped {
-			printLine(a.stdout, "  %-6s  %s", edit.Action, edit.Path)
+			printEdit(a.stdout, edit)
 		}
 		printKept(a.stdout, "left alone", s.Status().Kept)
 		return nil

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"log/slog"
 	"os"
-	"path"
 	"sync/atomic"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,15 +19,23 @@ type extracted struct {
 	Folder  string `json:"folder"`
 	Written int    `json:"written"`
 	Failed  int    `json:"failed"`
+	// Left counts the files that were there already with other content.
+	Left int `json:"left"`
 }
 
 func (a *app) extractCommand() *cobra.Command {
 	var r request
 	var dir string
 	var globs []string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "extract SOURCE... -o DIR",
 		Short: "Copy resources or their siblings into a folder",
+		Long: `Copy resources or their siblings into a folder. A file that is there already with
+other content may be your edit, so it is left unless you give --force.
+
+To edit the folder and pack it again, take the resources too: --as raw,png.`,
+		SuggestFor: []string{"unpack", "unbundle", "uncook", "export"},
 		Example: `  xfmount extract MyMod.archive -o MyMod
   xfmount extract game -o export --match "base/vehicles/**/*.xbm" --as png`,
 		Args: takes(1, -1),
@@ -47,10 +50,12 @@ func (a *app) extractCommand() *cobra.Command {
 			}
 			defer s.end(&err)
 			files, err := s.choose(cmd.Context(), globs)
-			if err != nil {
+			if errors.Is(err, errNoMatch) && !cmd.Flags().Changed("as") {
+				return fmt.Errorf("%w, and a sibling needs its kind, as in --as png", err)
+			} else if err != nil {
 				return err
 			}
-			return a.extract(cmd.Context(), s, files, dir)
+			return a.extract(cmd.Context(), s, files, dir, force)
 		},
 	}
 	flags := cmd.Flags()
@@ -58,11 +63,12 @@ func (a *app) extractCommand() *cobra.Command {
 	flags.StringArrayVar(&globs, "match", nil, "take only paths that match this `GLOB`; repeatable")
 	flags.StringSliceVar(&r.show, "as", []string{"raw"}, "the `KINDS` to write, such as raw,json,png,glb")
 	flags.StringArrayVar(&r.only, "only", nil, "take only this `PATH` or pattern and what it refers to; repeatable")
+	flags.BoolVar(&force, "force", false, "replace files that are in DIR with other content")
 	r.sourceFlags.register(flags)
 	return cmd
 }
 
-func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir string) error {
+func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir string, force bool) error {
 	if err := s.protect(dir); err != nil {
 		return err
 	}
@@ -77,16 +83,20 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 
 	progress := a.console.Progress("Extracting")
 	progress.Set(0, int64(len(files)))
-	var failed atomic.Int64
+	var failed, left atomic.Int64
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	parallel.ForSized(len(files), func(i int) int64 { return files[i].Size }, func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		if err := s.extractFile(root, files[i]); errors.Is(err, errUnreadable) {
+		switch err := s.extractFile(root, files[i], force); {
+		case errors.Is(err, errUnreadable):
 			failed.Add(1)
-		} else if err != nil {
+		case errors.Is(err, errDiffers):
+			slog.Warn("left as it is", "file", files[i].Path, "cause", errDiffers)
+			left.Add(1)
+		case err != nil:
 			stop(err)
 		}
 		progress.Add(1, 0)
@@ -94,72 +104,17 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 	if progress.End(); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	result := extracted{dir, len(files) - int(failed.Load()), int(failed.Load())}
+	result := extracted{dir, len(files) - int(failed.Load()+left.Load()), int(failed.Load()), int(left.Load())}
 	if a.json {
 		err = printJSON(a.stdout, result)
 	} else {
 		printLine(a.stdout, "extracted %s into %s", count(result.Written, "file"), dir)
 	}
-	if err == nil && result.Failed > 0 {
-		return partialErrorf("%s could not be read", count(result.Failed, "file"))
+	if result.Failed > 0 {
+		err = errors.Join(err, partialErrorf("%s could not be read", count(result.Failed, "file")))
+	}
+	if result.Left > 0 {
+		err = errors.Join(err, partialErrorf("%s with other content left in place; --force replaces such files", count(result.Left, "file")))
 	}
 	return err
-}
-
-// errUnreadable marks a bad entry, which fails alone. Any other error is the folder's, and ends the work.
-var errUnreadable = errors.New("cannot be read")
-
-func (s *session) extractFile(root *os.Root, f vfs.Attr) error {
-	in, err := s.OpenFile(f.Path, os.O_RDONLY)
-	if err != nil {
-		slog.Debug("skipped", "file", f.Path, "cause", err) // the tree has logged it
-		return errUnreadable
-	}
-	defer in.Close()
-	folder, err := enterFolder(root, path.Dir(f.Path))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	if err := writeAnew(folder, path.Base(f.Path), in, f.ModTime); err != nil {
-		return fmt.Errorf("in %s: %w", folder.Name(), err)
-	}
-	return nil
-}
-
-// enterFolder opens a folder, and makes it if it is missing.
-func enterFolder(root *os.Root, name string) (*os.Root, error) {
-	if folder, err := root.OpenRoot(name); err == nil {
-		return folder, nil
-	}
-	if err := root.MkdirAll(name, 0o777); err != nil {
-		return nil, err
-	}
-	return root.OpenRoot(name)
-}
-
-// writeAnew makes a new file, so that nothing is written through a hard link to another.
-func writeAnew(folder *os.Root, name string, in *vfs.File, modTime time.Time) error {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	out, err := folder.OpenFile(name, flags, 0o666)
-	if errors.Is(err, fs.ErrExist) && folder.Remove(name) == nil {
-		out, err = folder.OpenFile(name, flags, 0o666)
-	}
-	if err != nil {
-		return err
-	}
-	readErr, writeErr := copyCompact(out, in)
-	if writeErr = errors.Join(writeErr, out.Close()); writeErr != nil {
-		return errors.Join(writeErr, folder.Remove(name))
-	} else if readErr != nil {
-		return errors.Join(errUnreadable, folder.Remove(name))
-	}
-	return folder.Chtimes(name, modTime, modTime)
-}
-
-// copyCompact tells a failure to read from a failure to write.
-func copyCompact(out io.Writer, in *vfs.File) (readErr, writeErr error) {
-	buffered := bufio.NewWriter(out) // it keeps its first error
-	readErr = in.WriteCompact(buffered)
-	return readErr, buffered.Flush()
 }

@@ -50,7 +50,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		err = errors.New("interrupted")
 	}
 	if err != nil {
-		for line := range strings.Lines(err.Error()) {
+		for line := range strings.Lines(explainBusy(err).Error()) {
 			fmt.Fprintln(stderr, "xfmount:", printable.Line(strings.TrimSuffix(line, "\n")))
 		}
 	}

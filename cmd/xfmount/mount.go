@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"os/signal"
@@ -17,7 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"xfmount/internal/desktop"
-	"xfmount/internal/home"
+	"xfmount/internal/game"
 	"xfmount/internal/mount"
 	"xfmount/internal/running"
 	"xfmount/vfs"
@@ -30,7 +29,7 @@ type mountFlags struct {
 
 func (m *mountFlags) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
-	flags.StringVar(&m.out, "out", "", "pack edits into this `FILE`, which is the top source if it exists (default: a single mod archive itself)")
+	flags.StringVarP(&m.out, "out", "o", "", "pack edits into this `FILE`, which is the top source if it exists (default: a single mod archive itself)")
 	flags.BoolVar(&m.readOnly, "read-only", false, "refuse writes")
 	flags.BoolVar(&m.packOnSave, "pack-on-save", false, "pack after each save too")
 	flags.BoolVar(&m.hot, "hot", false, "pack after each save, and hand the mod to Red Hot Tools in the running game")
@@ -56,6 +55,9 @@ unless --out names an archive. The game's own archives are never written.`,
   xfmount mount --read-only --show png,glb MyMod.archive mnt`,
 		Args: takes(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if point := args[len(args)-1]; game.IsArchiveName(filepath.Base(point)) && exists(point) && !isFolder(point) {
+				return usageErrorf("%s is an archive, but the place to mount at comes last", point)
+			}
 			flags.sources = args[:len(args)-1]
 			return a.mount(cmd.Context(), flags, args[len(args)-1], nil)
 		},
@@ -126,27 +128,6 @@ func (m *mountFlags) complete() error {
 		return usageErrorf("--read-only excludes --out, --overlay, --pack-on-save and --hot")
 	}
 	return nil
-}
-
-// register makes the mount known to other commands.
-func (s *session) register(flags mountFlags, point string) (*running.Mount, error) {
-	if err := s.protect(point); err != nil {
-		return nil, err
-	}
-	target := s.backend.Target()
-	if target == "" && (flags.packOnSave || flags.overlay != "") {
-		return nil, errors.New("these sources are read-only: name an archive for the edits with --out")
-	}
-	if target != "" {
-		if err := s.saveRecipe(flags.request); err != nil {
-			return nil, err
-		}
-	}
-	return registry(s.home).Register(running.Info{Point: point, Target: target})
-}
-
-func registry(h home.Home) running.Registry {
-	return running.Registry(filepath.Join(h.Cache, "mounts"))
 }
 
 // serve mounts the tree until someone ends that.

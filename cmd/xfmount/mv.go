@@ -18,8 +18,9 @@ func (a *app) mvCommand() *cobra.Command {
 		Use:   "mv ARCHIVE OLD NEW",
 		Short: "Move resources to new paths, and rewrite the references to them",
 		Long: `Move a resource or a folder inside an archive, and point every reference in the archive
-at the new paths, those stored as hashes included. Files outside the archive, such as
-.xl and tweak files, are yours to update. "xfmount restore" undoes it.`,
+at the new paths: also those stored as hashes, those in a factory's .csv, and ArchiveXL's
+dynamic ones. Files outside the archive, such as .xl and tweak files, are yours to update.
+"xfmount restore" undoes it.`,
 		Example: `  xfmount mv MyMod.archive base/lamp mymod/lamp
   xfmount mv MyMod.archive base/lamp/lamp_d.xbm mymod/textures/`,
 		Args: takes(3, 3),
@@ -87,5 +88,8 @@ func (a *app) printMoved(moved query.Moved) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(moved.Rewritten)) {
 		printLine(a.stdout, "rewrote %s in %s", count(moved.Rewritten[name], "reference"), name)
+	}
+	for _, use := range moved.Stale {
+		printLine(a.stdout, "note: %s still asks for %s, which may mean a file that has moved: change it in its JSON", use.Resource, use.Uses)
 	}
 }

@@ -35,6 +35,7 @@ only if its resource is in source/archive and is older than it.`,
 				return err
 			}
 			a.hideImports()
+			a.console.Hide("kept") // nothing is taken out of the folder
 			s, err := a.open(r)
 			if err != nil {
 				return err
@@ -98,6 +99,10 @@ func (a *app) packThroughTree(ctx context.Context, s *session, folder packFolder
 	report, err := a.pack(ctx, s)
 	if skipped := len(folder.exports) - len(edited); skipped > 0 {
 		report.Notes = append(report.Notes, count(skipped, "file")+" in source/raw had no older resource in source/archive to go into")
+	}
+	if made := folder.lacking(report.Written); len(made) > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("%s, such as %s, made anew for lack of one beside the sibling. "+
+			"A new texture takes its settings from its name; to keep a mod's own, extract it with --as raw,png.", count(len(made), "resource"), made[0]))
 	}
 	for _, files := range [][]vfs.KeptFile{report.Kept, report.Failed} {
 		for i := range files {

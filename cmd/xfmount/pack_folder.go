@@ -88,6 +88,15 @@ func checkDistinct(files []looseFile) error {
 	return nil
 }
 
+// lacking returns those of some paths that are no files of the folder.
+func (folder packFolder) lacking(paths []string) []string {
+	there := map[string]bool{}
+	for _, f := range folder.files {
+		there[strings.ToLower(f.name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return there[strings.ToLower(name)] })
+}
+
 // onlyResources returns a folder's files if all are plainly resources. Anything else is for the tree to judge.
 func (s *session) onlyResources(folder packFolder) []vfs.Change {
 	if _, ok := s.backend.(*cyberpunk.Backend); !ok || len(folder.exports) > 0 {

@@ -50,6 +50,8 @@ func (p patterns) match(name string) bool {
 	return len(p) == 0 || slices.ContainsFunc(p, func(pattern glob.Pattern) bool { return pattern.Match(name) })
 }
 
+var errNoMatch = errors.New("nothing matches")
+
 // choose returns the listed files that match, or whose resource does. Finding none is an error.
 func (s *session) choose(ctx context.Context, globs []string) (files []vfs.Attr, _ error) {
 	wanted, err := parsePatterns(globs)
@@ -70,7 +72,7 @@ func (s *session) choose(ctx context.Context, globs []string) (files []vfs.Attr,
 		return nil
 	})
 	if i := slices.Index(matched, false); err == nil && i >= 0 {
-		err = fmt.Errorf("nothing matches %q; `xfmount ls` shows the paths", globs[i])
+		err = fmt.Errorf("%w %q; `xfmount ls` shows the paths", errNoMatch, globs[i])
 	} else if err == nil && len(files) == 0 {
 		err = errors.New("the sources have no files of that kind")
 	}

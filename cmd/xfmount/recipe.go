@@ -124,6 +124,9 @@ func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h 
 		if err != nil {
 			return err
 		}
+		if m, ok := runningMount(h, args[0]); ok && m.Target != "" {
+			args[0] = m.Target
+		}
 		if r, err = followRecipe(h, args[0], r); err != nil {
 			return err
 		}

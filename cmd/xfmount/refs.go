@@ -112,7 +112,7 @@ func (r references) print(out io.Writer) {
 		printLine(out, "  %s: %s", hit.Resource, hit.Path)
 	}
 	if len(r.Missing) == 0 {
-		printLine(out, "no reference leads nowhere")
+		printLine(out, "no missing references")
 		return
 	}
 	printLine(out, "missing:")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/inconshreveable/mousetrap"
@@ -90,6 +91,11 @@ func sourcesOrNothing(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		for _, other := range cmd.Commands() { // a word that is known to mean a command beats one that is spelled alike
+			if slices.Contains(other.SuggestFor, args[0]) {
+				near[0] = other.Name()
+			}
+		}
 		return fmt.Errorf("%q is neither a command nor a file; did you mean %q?", args[0], near[0])
 	}
 	return fmt.Errorf("%q is neither a command nor a file", args[0])
@@ -102,6 +108,8 @@ func takes(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			_, wanted, _ := strings.Cut(cmd.Use, " ")
 			return fmt.Errorf("%s needs %s", cmd.Name(), wanted)
+		case most >= 0 && len(args) == most+1 && cmd.Flag("out") != nil && !cmd.Flag("out").Changed:
+			return fmt.Errorf("%s does not take %q; put -o before the output, and quotes around a path that has spaces", cmd.Name(), args[most])
 		case most >= 0 && len(args) > most:
 			return fmt.Errorf("%s does not take %q; put quotes around a path that has spaces", cmd.Name(), args[most])
 		}

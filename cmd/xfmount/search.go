@@ -27,6 +27,9 @@ in any letter case and with either slash. Each hit is printed with its place in 
 			if args[1] == "" {
 				return usageErrorf("the text to search for is empty")
 			}
+			if args[0] != "game" && !exists(args[0]) && (args[1] == "game" || exists(args[1])) {
+				return usageErrorf("there is no source %s: the source comes first, and the text after it", args[0])
+			}
 			r.sources = args[:1]
 			q, err := a.openQuery(r, "Searching")
 			if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"xfmount/internal/diskfile"
 	"xfmount/internal/home"
 	"xfmount/vfs"
 	"xfmount/vfs/cyberpunk"
@@ -44,15 +43,13 @@ func (a *app) targetStatus(ctx context.Context, h home.Home, r request) (status 
 	if status.Backups, err = backupsOf(r.out); err != nil {
 		return status, err
 	}
-	for _, m := range registry(h).All() {
-		if m.Target != "" && diskfile.Resolve(m.Target) == diskfile.Resolve(r.out) {
-			status.MountedAt = m.Point
-			data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), vfs.OwnFolder, "status.json"))
-			if err != nil {
-				return status, err
-			}
-			return status, json.Unmarshal(data, &status.Status)
+	if m, ok := runningMount(h, r.out); ok {
+		status.MountedAt = m.Point
+		data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), vfs.OwnFolder, "status.json"))
+		if err != nil {
+			return status, err
 		}
+		return status, json.Unmarshal(data, &status.Status)
 	}
 	s, err := a.open(r)
 	if err != nil {
@@ -77,7 +74,7 @@ func (s targetStatus) print(out io.Writer) {
 		if edit.Failure != "" {
 			printLine(out, "  FAILED  %s: %s", edit.Path, edit.Failure)
 		} else {
-			printLine(out, "  %-6s  %s", edit.Action, edit.Path)
+			printEdit(out, edit)
 		}
 	}
 	printKept(out, "not packed", s.Kept)
@@ -85,8 +82,16 @@ func (s targetStatus) print(out io.Writer) {
 		printLine(out, "earlier versions, for `xfmount restore --version N`:")
 	}
 	for _, b := range s.Backups {
-		printLine(out, "  %3d  replaced %s  %s", b.Number, b.Replaced.Local().Format("2006-01-02 15:04"), humanize.IBytes(uint64(b.Size)))
+		printLine(out, "  %3d  replaced %s  %s", b.Number, b.Replaced.Local().Format("2006-01-02 15:04:05"), humanize.IBytes(uint64(b.Size)))
 	}
+}
+
+func printEdit(out io.Writer, edit vfs.WaitingEdit) {
+	did := "saved"
+	if edit.Action == "delete" {
+		did = "deleted"
+	}
+	printLine(out, "  %-7s %s", did, edit.Path)
 }
 
 func backupsOf(target string) ([]backup, error) {

@@ -17,12 +17,15 @@ func (a *app) unmountCommand() *cobra.Command {
 		Use:     "unmount MOUNTPOINT",
 		Aliases: []string{"umount"},
 		Short:   "End a mount, wait for its pack, and exit with its status",
-		Example: "  xfmount unmount mnt\n  xfmount unmount X:",
+		Example: "  xfmount unmount mnt\n  xfmount unmount X:\n  xfmount unmount MyMod.archive",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			h, err := home.Find("")
 			if err != nil {
 				return err
+			}
+			if m, ok := runningMount(h, args[0]); ok {
+				args[0] = m.Point
 			}
 			progress := a.console.Progress("Waiting for the pack")
 			outcome, err := registry(h).Stop(cmd.Context(), args[0])
@@ -46,7 +49,7 @@ func (a *app) clearStale(point string) error {
 	if !stale {
 		return running.ErrNotMounted
 	} else if err == nil {
-		printLine(a.stdout, "cleared %s, whose xfmount was killed; its edits wait for the next mount, or for `xfmount commit`", point)
+		printLine(a.stdout, "cleared %s, whose xfmount was killed; any edits that are not packed yet wait for the next mount, or for `xfmount commit`", point)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"xfmount/internal/fault"
+	"xfmount/internal/filetype"
 	"xfmount/internal/inspect"
 	"xfmount/internal/query"
 	"xfmount/vfs/cyberpunk"
@@ -49,7 +51,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Check every entry's checksums and streams",
 		Long: `Check each index against its checksum, and each entry's SHA-1, compressed streams and
 CR2W checksums. Notes tell of oddities that JSON cannot show, and that working mods have too.
-With -q, entries that are fine are left out.
+With -q, only the bad entries are printed.
 
 With --oodle, every stream is decoded by both the game's DLL and the built-in codec.`,
 		Example: `  xfmount verify MyMod.archive
@@ -71,14 +73,16 @@ With --oodle, every stream is decoded by both the game's DLL and the built-in co
 }
 
 func (a *app) verify(ctx context.Context, q *querySession) error {
-	out := results[verdict]{app: a, bar: q.bar, print: func(v verdict) { v.print(a.stdout, a.quiet) }}
+	out := results[verdict]{app: a, bar: q.bar, print: func(v verdict) { v.print(a.stdout) }}
 	var mu sync.Mutex
 	var batch []verdict // of one source, gathered so that they come out in order
-	var bad, withSHA1, entries int
+	var bad, withSHA1, entries, notes int
 	flush := func() {
 		slices.SortStableFunc(batch, func(a, b verdict) int { return cmp.Compare(a.Path, b.Path) })
 		for _, v := range batch {
-			_ = out.add(v) // it never fails
+			if a.json || !a.quiet || v.Result == "bad" {
+				_ = out.add(v) // it never fails
+			}
 		}
 		batch = batch[:0]
 	}
@@ -93,7 +97,7 @@ func (a *app) verify(ctx context.Context, q *querySession) error {
 		} else if v.SHA1 {
 			withSHA1++
 		}
-		if v.Path != "" {
+		if notes += len(v.Notes); v.Path != "" {
 			entries++
 		}
 	})
@@ -104,8 +108,11 @@ func (a *app) verify(ctx context.Context, q *querySession) error {
 	if !a.json {
 		printLine(a.stdout, "checked %s, %d with a SHA-1: %d bad", count(entries, "resource"), withSHA1, bad)
 	}
+	if notes > 0 {
+		slog.Info("a note needs no action unless the mod misbehaves: working mods have such oddities too")
+	}
 	if bad > 0 {
-		return partialErrorf("%d bad: download the mod again, or let the game's launcher repair it", bad)
+		return partialErrorf("%d bad: mend the file, download the mod again, or let the game's launcher repair it", bad)
 	}
 	return nil
 }
@@ -134,8 +141,15 @@ func (q *querySession) verifyAll(ctx context.Context, report func(verdict)) erro
 func (v *verdict) lookInside(found cyberpunk.Verdict, options inspect.Options) (err error) {
 	defer fault.Recover(&err)
 	file, err := query.OpenCR2W(found.Content)
-	if file == nil {
+	if err != nil {
 		return err
+	} else if file == nil {
+		head := make([]byte, filetype.HeadSize)
+		n, _ := found.Content.ReadAt(head, 0) // it has just been read whole
+		if err := filetype.Mistaken(found.Path, head[:n]); err != nil {
+			return fault.Malformedf("%v", err)
+		}
+		return nil
 	}
 	for _, finding := range inspect.Verify(file, options) {
 		text := strings.TrimPrefix(finding.Path+": "+finding.Message, ": ")
@@ -148,13 +162,10 @@ func (v *verdict) lookInside(found cyberpunk.Verdict, options inspect.Options) (
 	return err
 }
 
-func (v verdict) print(out io.Writer, onlyTrouble bool) {
-	name := v.Source + ": " + cmp.Or(v.Path, "index")
-	switch {
-	case v.Result == "bad":
+func (v verdict) print(out io.Writer) {
+	if name := v.Source + ": " + cmp.Or(v.Path, "index"); v.Result == "bad" {
 		printLine(out, "BAD     %s: %s (%s)", name, v.Cause, v.Kind)
-	case onlyTrouble && len(v.Notes) == 0:
-	default:
+	} else {
 		printLine(out, "%-7s %s", v.Result, name)
 	}
 	for _, note := range v.Notes {

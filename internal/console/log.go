@@ -20,8 +20,8 @@ type Console struct {
 
 	mu     sync.Mutex
 	out    io.Writer
-	hidden string // a topic
-	folder string // left out of file names
+	hidden []string // topics
+	folder string   // left out of file names
 }
 
 // New returns a console that shows messages from a level up. It draws bars only on a terminal.
@@ -36,7 +36,7 @@ func (c *Console) Logger() *slog.Logger { return slog.New(handler{console: c}) }
 func (c *Console) Hide(topic string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.hidden = topic
+	c.hidden = append(c.hidden, topic)
 }
 
 // NameFilesFrom makes later messages name the files in a folder without it.
@@ -68,7 +68,7 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 	add := func(a slog.Attr) bool {
 		switch a.Key {
 		case "topic":
-			hidden = a.Value.String() == c.hidden
+			hidden = slices.Contains(c.hidden, a.Value.String())
 		case "file":
 			text = strings.TrimPrefix(a.Value.String(), c.folder) + ": " + text
 		case "cause", "error", "err":

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -56,9 +57,26 @@ func (p *Progress) show() {
 	p.bars = mpb.New(mpb.WithOutput(p.plain), mpb.WithWidth(40))
 	p.bar = p.bars.AddBar(0, mpb.BarRemoveOnComplete(),
 		mpb.PrependDecorators(decor.Name(p.label+" ")),
-		mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)))
+		mpb.BarFillerMiddleware(onlyWithTotal),
+		mpb.AppendDecorators(decor.Any(percentage), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)))
 	p.console.out = p.bars // messages appear above the bar
 	p.draw()
+}
+
+func onlyWithTotal(bar mpb.BarFiller) mpb.BarFiller {
+	return mpb.BarFillerFunc(func(w io.Writer, s decor.Statistics) error {
+		if s.Total == 0 {
+			return nil
+		}
+		return bar.Fill(w, s)
+	})
+}
+
+func percentage(s decor.Statistics) string {
+	if s.Total == 0 {
+		return "..."
+	}
+	return fmt.Sprintf("%d %%", 100*s.Current/s.Total)
 }
 
 // Set tells how much of the work is done.

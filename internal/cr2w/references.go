@@ -2,6 +2,7 @@ package cr2w
 
 import (
 	"slices"
+	"strings"
 
 	"xfmount/names"
 )
@@ -69,8 +70,9 @@ func (f *File) References() ([]Reference, error) {
 	return all, f.Err()
 }
 
-// Retarget points references at new paths, wherever References finds them, and
-// returns how many it changed. Moves maps the hash of an old path to the new path.
+// Retarget points references at new paths, wherever References finds them and in the
+// strings that are a whole path, as a factory's table has. It returns how many it changed.
+// Moves maps the hash of an old path to the new path.
 // What refers to an embedded file stays. Save then changes only the entries concerned.
 func (f *File) Retarget(moves map[uint64]string) (changed int, err error) {
 	references, err := f.References()
@@ -80,7 +82,17 @@ func (f *File) Retarget(moves map[uint64]string) (changed int, err error) {
 			affected[r.Hash] = names.Depot(path)
 		}
 	}
-	if err != nil || len(affected) == 0 {
+	movedText := func(v *Value) (path string, ok bool) {
+		if v.kind == KindString && strings.Contains(v.Text(""), ".") {
+			path, ok = moves[names.Hash(v.Text(""))]
+		}
+		return names.Depot(path), ok
+	}
+	inText := false
+	if err == nil && len(affected) == 0 {
+		err = f.Scan(func(v *Value) bool { _, inText = movedText(v); return !inText })
+	}
+	if err != nil || len(affected) == 0 && !inText {
 		return 0, err
 	}
 	s := scanner{
@@ -95,6 +107,10 @@ func (f *File) Retarget(moves map[uint64]string) (changed int, err error) {
 			}
 		},
 		visit: func(v *Value) bool {
+			if path, ok := movedText(v); ok {
+				v.Assign(v.typ.Text(path))
+				changed++
+			}
 			if !v.isPathHash() {
 				return true
 			}

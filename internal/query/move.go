@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
+	"xfmount/internal/cr2w"
 	"xfmount/internal/kark"
 	"xfmount/names"
 )
@@ -18,29 +21,30 @@ type Moved struct {
 	Moves map[string]string `json:"moves"`
 	// Rewritten counts, by a resource's new path, the references in it that were changed.
 	Rewritten map[string]int `json:"rewritten"`
+	// Stale are dynamic paths that may mean a moved resource, and could not follow it.
+	Stale []Use `json:"stale"`
 }
 
 // Move moves a resource or a folder in a writable tree, and points every reference in the tree
 // at the new paths. A resource goes into to if that ends in a slash or is a folder.
 func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Moved, error) {
-	moves, err := s.planMove(ctx, from, to)
+	m, err := s.planMove(ctx, from, to)
 	if err != nil {
 		return Moved{}, err
-	}
-	byHash := map[uint64]string{}
-	for old, now := range moves {
-		byHash[names.Resolve(old)] = names.Depot(now)
 	}
 	all, err := s.Paths(ctx, ".")
 	if err != nil {
 		return Moved{}, err
 	}
-	moved := Moved{moves, map[string]int{}}
+	moved := Moved{m.paths, map[string]int{}, []Use{}}
 	rewrite := func(name string) (r rewritten, err error) {
 		file, err := s.open(name)
 		if file == nil {
 			return r, err
 		}
+		references, _ := file.References() // Retarget meets the same error
+		var byHash map[uint64]string
+		byHash, r.stale = s.withDynamic(m, references)
 		if r.count, err = file.Retarget(byHash); err == nil && r.count > 0 {
 			r.data, err = file.Save(level)
 		}
@@ -49,9 +53,39 @@ func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Mo
 	return moved, each(ctx, s, all, rewrite, func(name string, r rewritten) error { return s.place(name, r, &moved) })
 }
 
+// move is where resources are to go.
+type move struct {
+	paths  map[string]string // old to new
+	byHash map[uint64]string
+	// from and to end in a slash if a folder moves, and are empty otherwise.
+	from, to string
+}
+
+// withDynamic adds to a move the dynamic paths among some references, and returns those that cannot follow.
+func (s Source) withDynamic(m move, references []cr2w.Reference) (byHash map[uint64]string, stale []string) {
+	following := map[uint64]string{}
+	for _, r := range references {
+		pattern, dynamic := dynamicPattern(s.pathOf(r))
+		if !dynamic || !slices.ContainsFunc(slices.Collect(maps.Keys(m.paths)), canBecome(pattern)) {
+			continue
+		}
+		if rest, inside := strings.CutPrefix(pattern, m.from); inside && m.from != "" {
+			following[r.Hash] = "*" + m.to + rest
+		} else {
+			stale = append(stale, "*"+pattern)
+		}
+	}
+	if len(following) == 0 {
+		return m.byHash, stale
+	}
+	maps.Copy(following, m.byHash)
+	return following, stale
+}
+
 type rewritten struct {
 	data  []byte // nil if the resource stays as it is
 	count int
+	stale []string
 }
 
 func (s Source) place(name string, r rewritten, moved *Moved) error {
@@ -64,6 +98,9 @@ func (s Source) place(name string, r rewritten, moved *Moved) error {
 		}
 		name = to
 	}
+	for _, pattern := range r.stale {
+		moved.Stale = append(moved.Stale, Use{name, pattern, Dynamic})
+	}
 	if r.data == nil {
 		return nil
 	}
@@ -71,33 +108,35 @@ func (s Source) place(name string, r rewritten, moved *Moved) error {
 	return s.Tree.WriteFile(name, bytes.NewReader(r.data))
 }
 
-func (s Source) planMove(ctx context.Context, from, to string) (map[string]string, error) {
+func (s Source) planMove(ctx context.Context, from, to string) (move, error) {
 	source, err := s.Tree.Peek(names.Clean(from))
 	if err != nil || !source.IsDir && source.Origin != "" {
-		return nil, fmt.Errorf("the archive has no resource or folder %s; `xfmount ls --show raw` shows what it has", from)
+		return move{}, fmt.Errorf("the archive has no resource or folder %s; `xfmount ls --show raw` shows what it has", from)
 	}
 	into := strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`)
 	to = names.Clean(to)
-	moves := map[string]string{}
+	m := move{paths: map[string]string{}, byHash: map[uint64]string{}}
 	if source.IsDir {
 		paths, err := s.Paths(ctx, source.Path)
 		if err != nil {
-			return nil, err
+			return move{}, err
 		}
+		m.from, m.to = source.Path+"/", strings.TrimPrefix(to+"/", "/")
 		for _, old := range paths {
-			moves[old] = path.Join(to, strings.TrimPrefix(old, source.Path+"/"))
+			m.paths[old] = path.Join(to, strings.TrimPrefix(old, m.from))
 		}
 	} else if a, err := s.Tree.Peek(to); into || err == nil && a.IsDir {
-		moves[source.Path] = path.Join(to, path.Base(source.Path))
+		m.paths[source.Path] = path.Join(to, path.Base(source.Path))
 	} else {
-		moves[source.Path] = to
+		m.paths[source.Path] = to
 	}
-	for old, now := range moves {
+	for old, now := range m.paths {
 		if err := s.checkMove(old, now); err != nil {
-			return nil, err
+			return move{}, err
 		}
+		m.byHash[names.Resolve(old)] = names.Depot(now)
 	}
-	return moves, nil
+	return m, nil
 }
 
 func (s Source) checkMove(old, now string) error {

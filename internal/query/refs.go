@@ -56,14 +56,19 @@ func (s Source) Uses(ctx context.Context, paths []string, found func(Use) error)
 	})
 }
 
-func (s Source) locate(r cr2w.Reference) (path string, _ Whereabouts) {
-	standIn := names.Unnamed(r.Hash, ".bin")
-	if path = r.Path; path == "" && s.Names != nil {
+// pathOf returns "" for a hash whose path is not known.
+func (s Source) pathOf(r cr2w.Reference) string {
+	if r.Path == "" && s.Names != nil {
 		if known, ok := s.Names(r.Hash); ok {
-			path = known
+			return known
 		}
 	}
-	path = names.Clean(path)
+	return r.Path
+}
+
+func (s Source) locate(r cr2w.Reference) (path string, _ Whereabouts) {
+	standIn := names.Unnamed(r.Hash, ".bin")
+	path = names.Clean(s.pathOf(r))
 	a, err := s.Tree.Peek(standIn)
 	switch {
 	case r.Embedded:

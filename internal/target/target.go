@@ -26,6 +26,12 @@ var (
 	ErrLocked = errors.New("it cannot be replaced")
 )
 
+// BusyError is ErrBusy for one target.
+type BusyError struct{ Path string }
+
+func (e *BusyError) Error() string { return e.Path + ": " + ErrBusy.Error() }
+func (e *BusyError) Unwrap() error { return ErrBusy }
+
 // Target is the right to write one file. It is not safe for concurrent use.
 type Target struct {
 	// Path is the file, with links followed.
@@ -59,7 +65,7 @@ func Acquire(path string, h home.Home) (*Target, error) {
 	if locked, err := t.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("%s: %w; unmount it there first, or add --read-only", t.Path, ErrBusy)
+		return nil, &BusyError{t.Path}
 	}
 	if t.known, err = statIfExists(t.Path); err != nil {
 		return nil, errors.Join(err, t.Release())

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"xfmount/archive"
@@ -96,6 +97,9 @@ func (b *Backend) pack(ctx context.Context, p *packing, changes []vfs.Change, pr
 	if links > 1 {
 		p.note(fmt.Sprintf("%s had other hard links, as Vortex makes to its staging folder. They keep the old version; "+
 			"if Vortex reports an external change, choose to use the newer file.", p.target))
+	}
+	if !game.IsArchiveName(filepath.Base(p.target)) {
+		p.note(fmt.Sprintf("The game loads %s only if its name ends in .archive.", filepath.Base(p.target)))
 	}
 	b.noteDelivery(p, outcome)
 	b.scanner.ignoreOut = false

@@ -3,6 +3,7 @@ package cyberpunk
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 
 	"xfmount/archive"
 	"xfmount/internal/parallel"
@@ -19,7 +20,7 @@ type Verdict struct {
 	HasSHA1 bool
 	// Content is the resource, for checks of what is in it. It is nil for an index and after an error.
 	Content vfs.Content
-	// Done and Total count archives: Done have had all their verdicts before this one.
+	// Done and Total count entries: Done have been checked so far.
 	Done, Total int
 }
 
@@ -27,9 +28,15 @@ type Verdict struct {
 // included, decompresses and has its SHA-1. It calls report on all cores, one archive after another.
 func (b *Backend) Verify(ctx context.Context, report func(Verdict)) error {
 	views := b.listedLayers()
-	for done, v := range views {
+	var done atomic.Int64
+	total := 0
+	for _, v := range views {
+		entries, _ := v.entries() // reported below
+		total += len(entries)
+	}
+	for _, v := range views {
 		entries, err := v.entries()
-		report(Verdict{Archive: v.path, Err: cmp.Or(err, v.verifyIndex()), Done: done, Total: len(views)})
+		report(Verdict{Archive: v.path, Err: cmp.Or(err, v.verifyIndex()), Done: int(done.Load()), Total: total})
 		resources := make([]resource, len(entries))
 		for i, e := range entries {
 			resources[i] = resource{v.source, e}
@@ -37,8 +44,9 @@ func (b *Backend) Verify(ctx context.Context, report func(Verdict)) error {
 		paths := b.pathsOf(resources)
 		parallel.ForSized(len(resources), func(i int) int64 { return resources[i].Size }, func(i int) {
 			if ctx.Err() == nil {
-				verdict := Verdict{Archive: v.path, Path: paths[i], Done: done, Total: len(views)}
+				verdict := Verdict{Archive: v.path, Path: paths[i], Total: total}
 				verdict.Content, verdict.HasSHA1, verdict.Err = resources[i].verify()
+				verdict.Done = int(done.Add(1))
 				report(verdict)
 			}
 		})
