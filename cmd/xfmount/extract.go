@@ -68,6 +68,9 @@ To edit the folder and pack it again, take the resources too: --as raw,png.`,
 	return cmd
 }
 
+// fileWork is how many bytes take as long to write as a file takes to make.
+const fileWork = 32 << 10
+
 func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir string, force bool) error {
 	if err := s.protect(dir); err != nil {
 		return err
@@ -82,11 +85,14 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 	defer root.Close()
 
 	progress := a.console.Progress("Extracting")
-	progress.Set(0, int64(len(files)))
+	work := func(i int) int64 { return files[i].Size + fileWork }
+	for i := range files {
+		progress.Add(0, work(i))
+	}
 	var failed, left atomic.Int64
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	parallel.ForSized(len(files), func(i int) int64 { return files[i].Size }, func(i int) {
+	parallel.ForSized(len(files), work, func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -99,7 +105,7 @@ func (a *app) extract(ctx context.Context, s *session, files []vfs.Attr, dir str
 		case err != nil:
 			stop(err)
 		}
-		progress.Add(1, 0)
+		progress.Add(work(i), 0)
 	})
 	if progress.End(); ctx.Err() != nil {
 		return context.Cause(ctx)
