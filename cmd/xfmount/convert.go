@@ -81,6 +81,8 @@ func (s *session) convert(ctx context.Context, input, original, out string) (wri
 	var result string
 	a, _ := s.Peek(name)
 	switch {
+	case a.Size == 0:
+		err = fmt.Errorf("%s is empty: save or export it again", input)
 	case a.Kind != "raw":
 		result, err = s.importLoose(ctx, input, original, out)
 	case original != "":
@@ -155,7 +157,7 @@ func (s *session) importLoose(ctx context.Context, input, original, out string) 
 		}
 	}
 	if a, err := s.Measure(resource); err != nil || a.Kind != "raw" {
-		return "", fmt.Errorf("%s gave no resource: it must not be empty, a JSON must be named like a.mesh.json, and --original must be a resource", input)
+		return "", fmt.Errorf("%s gave no resource: a JSON must be named like a.mesh.json, and --original must be a resource", input)
 	}
 	return resource, nil
 }
