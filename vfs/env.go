@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"path"
 	"strings"
 )
@@ -24,10 +23,10 @@ type loudEnv struct {
 }
 
 func (e loudEnv) Warn(message string) {
-	if t := &e.tree.trouble; e.wait {
-		t.warn(t.readingLevel(), e.subject, message, slog.String("topic", "export"))
+	if e.wait {
+		e.tree.trouble.warnOfExport(e.subject, message)
 	} else {
-		t.warn(slog.LevelWarn, e.subject, message)
+		e.tree.trouble.warn(e.subject, message)
 	}
 }
 

@@ -12,6 +12,13 @@ import (
 // List describes what is in a folder, sorted by name. Like Peek, it converts nothing.
 func (f *FS) List(dir string) ([]Attr, error) {
 	attrs, err := f.shownIn(dir)
+	for i, a := range attrs {
+		if a.Estimated && f.options.ExactSizes {
+			if exact, err := f.Measure(a.Path); err == nil {
+				attrs[i] = exact
+			}
+		}
+	}
 	if len(attrs) > 0 {
 		f.ahead.listed(path.Dir(attrs[0].Path), attrs)
 	}
@@ -31,13 +38,6 @@ func (f *FS) shownIn(dir string) ([]Attr, error) {
 		return nil, pathError("readdir", dir, err)
 	}
 	attrs = slices.DeleteFunc(attrs, func(a Attr) bool { return !f.isShown(a) })
-	for i, a := range attrs {
-		if a.Estimated && f.options.ExactSizes {
-			if exact, err := f.Measure(a.Path); err == nil {
-				attrs[i] = exact
-			}
-		}
-	}
 	slices.SortFunc(attrs, func(a, b Attr) int { return strings.Compare(a.Path, b.Path) })
 	return attrs, nil
 }

@@ -33,6 +33,7 @@ func (file *File) canWrite() bool { return file.flag&(os.O_WRONLY|os.O_RDWR) != 
 func (f *FS) openExisting(file *File, name string) error {
 	for {
 		p, size, err := f.measure(name)
+		f.trouble.opened(p.path)
 		// A sibling that cannot be made can still be written anew.
 		if err != nil && (p.kind == nothing || !file.canWrite()) {
 			return err

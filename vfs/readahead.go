@@ -155,6 +155,8 @@ func (f *FS) listAhead(folder string) {
 }
 
 func (f *FS) decodeAhead(name string) {
+	f.trouble.hush(name)
+	defer f.trouble.hush("")
 	p, size, err := f.measure(name)
 	if err != nil || p.kind != sibling {
 		return

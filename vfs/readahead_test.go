@@ -2,7 +2,9 @@ package vfs_test
 
 import (
 	"fmt"
+	"log/slog"
 	"runtime"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -52,4 +54,31 @@ func TestReadingAhead(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestReadingAheadNeitherLogsNorMeasuresUnasked(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer slog.SetDefault(slog.Default())
+	var log strings.Builder
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	good := original.Resource()
+	synctest.Test(t, func(t *testing.T) {
+		files := map[string][]byte{"a/1.toy": good, "a/2.toy": good, "b/1.toy": good, "c/bad.toy": []byte("junk"), "c/good.toy": good}
+		f := fixtureIn(t, t.TempDir(), files, vfs.Options{ExactSizes: true})
+		for _, folder := range []string{".", "a", "b"} {
+			_, err := f.List(folder)
+			f.must(err)
+		}
+		before := f.Status().Conversions
+		for _, name := range []string{"a/1.png", "a/2.png", "b/1.png"} {
+			f.read(name)
+		}
+		synctest.Wait()
+		if ahead := f.Status().Conversions - before; ahead != 2 || log.Len() > 0 {
+			t.Errorf("%d siblings were decoded ahead, want the 2 PNGs; the log has %q", ahead, &log)
+		}
+		if _, err := f.ReadFile("c/bad.png"); err == nil || !strings.Contains(log.String(), "c/bad.png") {
+			t.Errorf("got %v, and the log has %q", err, &log)
+		}
+	})
 }

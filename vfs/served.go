@@ -90,7 +90,7 @@ func (f *FS) preserveServed(h *history) (err error) {
 			return err
 		}
 		if source.packs == f.packs.Load() && f.replacedSince(source.version) {
-			f.trouble.warn(slog.LevelWarn, h.path, "its source was replaced after a sibling was opened; saving that sibling may undo what the replacement changed")
+			f.trouble.warn(h.path, "its source was replaced after a sibling was opened; saving that sibling may undo what the replacement changed")
 		}
 	}
 	f.mu.Lock()

@@ -40,6 +40,8 @@ type troubleLog struct {
 
 	mu    sync.Mutex
 	files map[string]*trouble // by key
+	// hushed is the file that is being read ahead. Nobody has asked for it, so the log waits until someone does.
+	hushed string
 }
 
 type trouble struct {
@@ -48,6 +50,7 @@ type trouble struct {
 	err      error
 	version  uint64 // of the sibling that failed; 0 if trying again might work
 	warnings []string
+	unlogged []func()
 }
 
 // entry needs mu. It returns nil when the log is full.
@@ -73,19 +76,57 @@ func (t *troubleLog) fail(name string, version uint64, doing task, err error) {
 		return
 	}
 	if e.err == nil || e.err.Error() != err.Error() {
-		slog.Error(doing.failed, "file", name, "cause", err, "topic", doing.topic)
+		t.log(e, func() { slog.Error(doing.failed, "file", name, "cause", err, "topic", doing.topic) })
 	}
 	if e.doing, e.err, e.version = doing, err, version; fault.KindOf(err) == fault.IO {
 		e.version = 0
 	}
 }
 
-func (t *troubleLog) warn(level slog.Level, name, message string, attrs ...slog.Attr) {
+func (t *troubleLog) warn(name, message string) {
+	t.addWarning(name, message, func() { slog.Warn(message, "file", name) })
+}
+
+func (t *troubleLog) warnOfExport(name, message string) {
+	t.addWarning(name, message, func() { slog.Log(context.Background(), t.readingLevel(), message, "file", name, "topic", "export") })
+}
+
+func (t *troubleLog) addWarning(name, message string, write func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if e := t.entry(name); e != nil && len(e.warnings) < maxWarnings && !slices.Contains(e.warnings, message) {
 		e.warnings = append(e.warnings, message)
-		slog.LogAttrs(context.Background(), level, message, append(attrs, slog.String("file", name))...)
+		t.log(e, write)
+	}
+}
+
+// log needs mu.
+func (t *troubleLog) log(e *trouble, write func()) {
+	if e.path == t.hushed {
+		e.unlogged = append(e.unlogged, write)
+	} else {
+		write()
+	}
+}
+
+func (t *troubleLog) hush(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.hushed = name
+}
+
+// opened logs what was held back of a file.
+func (t *troubleLog) opened(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.hushed == name {
+		t.hushed = ""
+	}
+	if e := t.files[overlay.Key(name)]; e != nil {
+		for _, write := range e.unlogged {
+			write()
+		}
+		e.unlogged = nil
 	}
 }
 

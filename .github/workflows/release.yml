@@ -43,6 +43,15 @@ jobs:
           name: ${{ matrix.name }}
           path: dist/xfmount_*
 
+  linux:
+    name: lint and tests
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with: {go-version-file: go.mod}
+      - run: .ci/run
+
   winfsp:
     name: real mounts on Windows
     runs-on: windows-latest
@@ -62,7 +71,7 @@ jobs:
 
   publish:
     if: github.ref_type == 'tag'
-    needs: [archives, winfsp]
+    needs: [archives, linux, winfsp]
     runs-on: ubuntu-latest
     permissions:
       contents: write

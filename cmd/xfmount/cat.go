@@ -15,8 +15,8 @@ func (a *app) catCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cat SOURCE PATH",
 		Short: "Write one resource or sibling to standard output",
-		Example: `  xfmount cat MyMod.archive base/lamp/lamp.mesh.json
-  xfmount cat MyMod.archive base/lamp/lamp_d.png > lamp_d.png`,
+		Example: `  xfmount cat MyMod.archive demo/lantern/lantern.mesh.json
+  xfmount cat MyMod.archive demo/lantern/shade_d.png > shade_d.png`,
 		Args: takes(2, 2),
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			r.sources = args[:1]

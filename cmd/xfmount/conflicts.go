@@ -21,7 +21,7 @@ func (a *app) conflictsCommand() *cobra.Command {
 Copies with the same bytes are marked, since their order does not matter. In a mount,
 .xfmount/archives/<archive>/ has each archive's own copies, the losing ones too.`,
 		Example: `  xfmount conflicts game
-  xfmount conflicts game --match base/lamp/lamp.mesh`,
+  xfmount conflicts game --match demo/lantern/lantern.mesh`,
 		Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, sources []string) (err error) {
 			wanted, err := parsePatterns(globs)
@@ -55,7 +55,7 @@ Copies with the same bytes are marked, since their order does not matter. In a m
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "show only resources that match this `GLOB`, the game's copies included; repeatable")
 	cmd.Flags().BoolVar(&withGame, "all", false, "also list the game's files that mods replace")
-	r.sourceFlags.register(cmd.Flags())
+	r.sourceFlags.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -33,9 +33,9 @@ else stays as it is. With neither, a JSON or a PNG makes a new resource.
 
 A sibling that is there already with other content is replaced only if -o names it.
 For a mask's layers or an atlas's parts, give the file's folder to "xfmount extract --as png".`,
-		Example: `  xfmount convert lamp_d.xbm
-  xfmount convert lamp.mesh -o lamp.mesh.json
-  xfmount convert lamp.glb --original old/lamp.mesh -o lamp.mesh`,
+		Example: `  xfmount convert shade_d.xbm
+  xfmount convert lantern.mesh -o lantern.mesh.json
+  xfmount convert lantern.glb --original old/lantern.mesh -o lantern.mesh`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			a.hideImports()
@@ -108,7 +108,7 @@ func (s *session) spareEdit(name, file string) error {
 	}
 	defer in.Close()
 	if err = checkSame(os.DirFS(filepath.Dir(file)), filepath.Base(file), in); errors.Is(err, errDiffers) {
-		return fmt.Errorf("%s: %w, which may be your edit: convert that file to import it, or name it with -o to replace it", file, err)
+		return fmt.Errorf("%s: %w; if it holds an edit, convert that file to import it, and if not, name it with -o to replace it", file, err)
 	}
 	return err
 }
@@ -130,7 +130,7 @@ func (s *session) exportLoose(resource, out string) (string, error) {
 
 // importLoose applies a sibling, and returns the resource's path in the tree.
 func (s *session) importLoose(ctx context.Context, input, original, out string) (string, error) {
-	if err := s.Discard(); err != nil {
+	if err := cmp.Or(checkResourceName(s.backend.Siblings(), input, out), s.Discard()); err != nil {
 		return "", err
 	}
 	row, name, err := chooseImport(s.backend.Siblings(), input, cmp.Or(original, out))

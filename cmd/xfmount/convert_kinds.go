@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"xfmount/internal/diskfile"
+	"xfmount/internal/filetype"
+	"xfmount/internal/game"
 	"xfmount/vfs"
 )
 
@@ -59,6 +62,17 @@ func chooseImport(rows []vfs.Sibling, input, like string) (_ vfs.Sibling, resour
 		return vfs.Sibling{}, "", fmt.Errorf("%s cannot make a resource alone: name the %s that it came from with --original", input, rows[0].From)
 	}
 	return vfs.Sibling{}, "", fmt.Errorf("%s is neither a game resource nor a kind of file that becomes one", input)
+}
+
+// checkResourceName refuses to write a resource under a name that is meant for something else.
+func checkResourceName(rows []vfs.Sibling, input, out string) error {
+	isSibling := slices.ContainsFunc(rows, func(row vfs.Sibling) bool {
+		return filepath.Ext(out) != "" && filetype.FormatOf(out) != filetype.CR2W && sameExtension(out, row.To)
+	})
+	if isSibling || game.IsArchiveName(filepath.Base(out)) || out != "" && diskfile.Resolve(out) == diskfile.Resolve(input) {
+		return usageErrorf("%s becomes a resource, which cannot be named %s: give -o the resource's extension; `xfmount pack` makes archives", input, out)
+	}
+	return nil
 }
 
 func siblingName(resource string, row vfs.Sibling) string {

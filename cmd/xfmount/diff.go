@@ -33,7 +33,7 @@ If A is a game, or is left out, the answer is what the mod B changes in the game
 files, whatever other mods are installed.`,
 		Example: `  xfmount diff MyMod.archive
   xfmount diff MyMod-1.0.archive MyMod-1.1.archive
-  xfmount diff old/lamp.mesh new/lamp.mesh`,
+  xfmount diff old/lantern.mesh new/lantern.mesh`,
 		Args: takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			before, after := "game", args[len(args)-1]
@@ -60,7 +60,7 @@ files, whatever other mods are installed.`,
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "compare only resources that match this `GLOB`; repeatable")
 	cmd.Flags().BoolVar(&all, "all", false, "print every difference of a resource, not only the first few dozen")
-	r.sourceFlags.register(cmd.Flags())
+	r.sourceFlags.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -37,8 +38,8 @@ func (s *session) extractFile(root *os.Root, f vfs.Attr, force bool) error {
 	case !errors.Is(err, fs.ErrExist):
 	case !force:
 		err = checkSame(folder.FS(), name, in)
-	case folder.Remove(name) == nil:
-		err = writeAnew(folder, name, in, f.ModTime)
+	default:
+		err = writeOver(folder, name, in, f.ModTime)
 	}
 	if err != nil {
 		return fmt.Errorf("in %s: %w", folder.Name(), err)
@@ -70,6 +71,17 @@ func writeAnew(folder *os.Root, name string, in *vfs.File, modTime time.Time) er
 		return errors.Join(errUnreadable, folder.Remove(name))
 	}
 	return folder.Chtimes(name, modTime, modTime)
+}
+
+// writeOver replaces a file only once the new one is whole.
+func writeOver(folder *os.Root, name string, in *vfs.File, modTime time.Time) error {
+	temporary := ".xfmount-" + rand.Text() + ".tmp"
+	if err := writeAnew(folder, temporary, in, modTime); err != nil {
+		return err
+	} else if err := folder.Rename(temporary, name); err != nil {
+		return errors.Join(err, folder.Remove(temporary))
+	}
+	return nil
 }
 
 var errDiffers = errors.New("it is there already with other content")

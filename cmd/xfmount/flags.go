@@ -24,12 +24,17 @@ type sourceFlags struct {
 }
 
 func (s *sourceFlags) register(flags *pflag.FlagSet) {
+	s.registerForResources(flags)
+	flags.BoolVar(&s.AllLODs, "all-lods", false, "put every level of detail into a mesh's GLB")
+	flags.BoolVar(&s.RootMotion, "root-motion", false, "make animation clips move through the scene, not play on the spot")
+}
+
+// registerForResources is register for a command that makes no models.
+func (s *sourceFlags) registerForResources(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.Names, "names", nil, "an extra list of resource paths, as text or .kark `FILE`; repeatable")
 	flags.StringArrayVar(&s.Types, "types", nil, "a type pack or class dump `FILE`; repeatable")
 	flags.StringVar(&s.Game, "game", "", "the game's `DIR`, whose files open by name and resolve references (default: found automatically)")
 	flags.BoolVar(&s.NoGame, "no-game", false, "do not use the game's files")
-	flags.BoolVar(&s.AllLODs, "all-lods", false, "put every level of detail into a mesh's GLB")
-	flags.BoolVar(&s.RootMotion, "root-motion", false, "make animation clips move through the scene, not play on the spot")
 	flags.StringVar(&s.Oodle, "oodle", "", "on Windows, use the game's own codec: `auto|FILE`")
 	s.cache = vfs.DefaultCacheSize
 	flags.Var(&s.cache, "cache", "memory for decoded files")
@@ -70,6 +75,7 @@ var levelNames = map[convert.Level]string{convert.Fast: "fast", convert.Default:
 
 func (l *levelFlag) register(flags *pflag.FlagSet) {
 	flags.Var(l, "level", "how hard to compress: fast, default or best")
+	flags.Lookup("level").DefValue = "" // or the help says "default default"
 }
 
 func (l *levelFlag) Type() string   { return "LEVEL" }

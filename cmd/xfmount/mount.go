@@ -22,6 +22,9 @@ import (
 	"xfmount/vfs"
 )
 
+// anyPoint asks for a free place to mount at.
+const anyPoint = "*"
+
 type mountFlags struct {
 	request
 	readOnly, localDrive bool
@@ -69,11 +72,7 @@ unless --out names an archive. The game's own archives are never written.`,
 // mountAndBrowse is what dropping sources on the program does.
 func (a *app) mountAndBrowse(ctx context.Context, sources []string, flags mountFlags) error {
 	flags.sources = sources
-	point, err := mount.FreePoint(volumeName(sources))
-	if err != nil {
-		return err
-	}
-	return a.mount(ctx, flags, point, func(m *mount.Mount) bool {
+	return a.mount(ctx, flags, anyPoint, func(m *mount.Mount) bool {
 		if err := desktop.Browse(m.Point()); err != nil {
 			slog.Info("open it in your file manager", "cause", err)
 		}
@@ -88,6 +87,11 @@ func (a *app) mount(ctx context.Context, flags mountFlags, point string, ready w
 	signal.Ignore(syscall.SIGPIPE) // a closed terminal must not end the pack
 	if err := flags.complete(); err != nil {
 		return err
+	}
+	if point == anyPoint {
+		if point, err = mount.FreePoint(volumeName(flags.sources)); err != nil {
+			return err
+		}
 	}
 	var ending atomic.Bool
 	flags.packed = func(r vfs.Report) {

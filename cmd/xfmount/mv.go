@@ -19,10 +19,10 @@ func (a *app) mvCommand() *cobra.Command {
 		Short: "Move resources to new paths, and rewrite the references to them",
 		Long: `Move a resource or a folder inside an archive, and point every reference in the archive
 at the new paths: also those stored as hashes, those in a factory's .csv, and ArchiveXL's
-dynamic ones. Files outside the archive, such as .xl and tweak files, are yours to update.
-"xfmount restore" undoes it.`,
-		Example: `  xfmount mv MyMod.archive base/lamp mymod/lamp
-  xfmount mv MyMod.archive base/lamp/lamp_d.xbm mymod/textures/`,
+dynamic ones. What a resource has embedded keeps its path. Files outside the archive, such
+as .xl and tweak files, are yours to update. "xfmount restore" undoes it.`,
+		Example: `  xfmount mv MyMod.archive demo/lantern mymod/lantern
+  xfmount mv MyMod.archive demo/lantern/shade_d.xbm mymod/textures/`,
 		Args: takes(3, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.sources, r.writable = args[:1], true
@@ -34,7 +34,7 @@ dynamic ones. Files outside the archive, such as .xl and tweak files, are yours 
 		},
 	}
 	r.level.register(cmd.Flags())
-	r.sourceFlags.register(cmd.Flags())
+	r.sourceFlags.registerForResources(cmd.Flags())
 	return cmd
 }
 
@@ -91,5 +91,8 @@ func (a *app) printMoved(moved query.Moved) {
 	}
 	for _, use := range moved.Stale {
 		printLine(a.stdout, "note: %s still asks for %s, which may mean a file that has moved: change it in its JSON", use.Resource, use.Uses)
+	}
+	for _, use := range moved.Doubtful {
+		printLine(a.stdout, "note: %s now asks for %s; if that stood for files of the game too, copy those to the new place", use.Resource, use.Uses)
 	}
 }

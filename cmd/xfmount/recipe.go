@@ -124,7 +124,7 @@ func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h 
 		if err != nil {
 			return err
 		}
-		if m, ok := runningMount(h, args[0]); ok && m.Target != "" {
+		if m, ok := registry(h).Find(args[0]); ok && m.Target != "" {
 			args[0] = m.Target
 		}
 		if r, err = followRecipe(h, args[0], r); err != nil {
@@ -134,7 +134,6 @@ func (a *app) targetCommand(cmd *cobra.Command, run func(ctx context.Context, h 
 		return run(cmd.Context(), h, r)
 	}
 	cmd.Flags().StringVar(&r.overlay, "overlay", "", "the `DIR` where the edits wait (default: as in the last mount)")
-	r.level.register(cmd.Flags())
 	r.sourceFlags.register(cmd.Flags())
 	return cmd
 }

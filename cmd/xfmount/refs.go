@@ -26,7 +26,7 @@ func (a *app) refsCommand() *cobra.Command {
 		Short: "Show what a resource uses, what uses it, and what is missing",
 		Long: `Show what a resource refers to, which resources refer to it, and which of its references
 lead nowhere. For a folder, or with no PATH, show all the missing references in it.`,
-		Example: `  xfmount refs MyMod.archive base/lamp/lamp.mesh
+		Example: `  xfmount refs MyMod.archive demo/lantern/lantern.mesh
   xfmount refs MyMod.archive`,
 		Args: takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -53,7 +53,7 @@ lead nowhere. For a folder, or with no PATH, show all the missing references in 
 			return nil
 		},
 	}
-	r.sourceFlags.register(cmd.Flags())
+	r.sourceFlags.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -57,7 +57,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SuggestionsMinimumDistance = 2
-	root.SetUsageTemplate(root.UsageTemplate() + "\nOn Windows, mounts use " + mount.WinFspNotice + "\n")
+	cobra.AddTemplateFunc("plainSwitches", strings.NewReplacer("[=true|false]", strings.Repeat(" ", len("[=true|false]"))).Replace)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages", "FlagUsages | plainSwitches") + "\nOn Windows, mounts use " + mount.WinFspNotice + "\n")
 	flags.register(root.Flags())
 	root.Flags().VisitAll(hideFlag) // they are listed under "mount"
 	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "log only errors")

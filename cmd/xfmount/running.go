@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
-	"xfmount/internal/diskfile"
 	"xfmount/internal/home"
 	"xfmount/internal/running"
 	"xfmount/internal/target"
@@ -33,17 +31,6 @@ func registry(h home.Home) running.Registry {
 	return running.Registry(filepath.Join(h.Cache, "mounts"))
 }
 
-// runningMount finds the mount that has a name for its place or for its target.
-func runningMount(h home.Home, name string) (running.Info, bool) {
-	place := diskfile.Resolve(name)
-	for _, m := range registry(h).All() {
-		if m.Point == place || strings.EqualFold(m.Point, name) && name == filepath.VolumeName(name) || m.Target != "" && diskfile.Resolve(m.Target) == place {
-			return m, true
-		}
-	}
-	return running.Info{}, false
-}
-
 // explainBusy says where a target is mounted, if that is why it cannot be written.
 func explainBusy(err error) error {
 	busy, ok := errors.AsType[*target.BusyError](err)
@@ -51,7 +38,7 @@ func explainBusy(err error) error {
 		return err
 	}
 	if h, homeErr := home.Find(""); homeErr == nil {
-		if m, ok := runningMount(h, busy.Path); ok {
+		if m, ok := registry(h).Find(busy.Path); ok {
 			return fmt.Errorf("%w, and has it mounted at %s\nend that first with: xfmount unmount \"%[2]s\"", err, m.Point)
 		}
 	}

@@ -20,7 +20,7 @@ func (a *app) searchCommand() *cobra.Command {
 		Short: "Find a text, a name or a path inside resources",
 		Long: `Find a text in the strings, names, paths, enum members and class names inside resources,
 in any letter case and with either slash. Each hit is printed with its place in the JSON.`,
-		Example: `  xfmount search MyMod.archive lamp_d.xbm
+		Example: `  xfmount search MyMod.archive shade_d.xbm
   xfmount search game "Night City" --match "*.json" -l`,
 		Args: takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -55,7 +55,7 @@ in any letter case and with either slash. Each hit is printed with its place in 
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "look only in resources that match this `GLOB`; repeatable")
 	cmd.Flags().BoolVarP(&namesOnly, "list", "l", false, "print only the resources, each once")
-	r.sourceFlags.register(cmd.Flags())
+	r.sourceFlags.registerForResources(cmd.Flags())
 	return cmd
 }
 

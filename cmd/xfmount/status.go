@@ -43,7 +43,7 @@ func (a *app) targetStatus(ctx context.Context, h home.Home, r request) (status 
 	if status.Backups, err = backupsOf(r.out); err != nil {
 		return status, err
 	}
-	if m, ok := runningMount(h, r.out); ok {
+	if m, ok := registry(h).Find(r.out); ok {
 		status.MountedAt = m.Point
 		data, err := os.ReadFile(filepath.Join(m.Point+string(filepath.Separator), vfs.OwnFolder, "status.json"))
 		if err != nil {

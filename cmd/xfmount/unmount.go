@@ -17,6 +17,8 @@ func (a *app) unmountCommand() *cobra.Command {
 		Use:     "unmount MOUNTPOINT",
 		Aliases: []string{"umount"},
 		Short:   "End a mount, wait for its pack, and exit with its status",
+		Long: `End a mount, wait for its pack, and exit with its status.
+The archive that a mount packs into will do in place of its MOUNTPOINT.`,
 		Example: "  xfmount unmount mnt\n  xfmount unmount X:\n  xfmount unmount MyMod.archive",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -24,7 +26,7 @@ func (a *app) unmountCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if m, ok := runningMount(h, args[0]); ok {
+			if m, ok := registry(h).Find(args[0]); ok {
 				args[0] = m.Point
 			}
 			progress := a.console.Progress("Waiting for the pack")

@@ -74,17 +74,17 @@ func (f *File) References() ([]Reference, error) {
 // strings that are a whole path, as a factory's table has. It returns how many it changed.
 // Moves maps the hash of an old path to the new path.
 // What refers to an embedded file stays. Save then changes only the entries concerned.
-func (f *File) Retarget(moves map[uint64]string) (changed int, err error) {
+func (f *File) Retarget(moves func(hash uint64) (path string, ok bool)) (changed int, err error) {
 	references, err := f.References()
 	affected := map[uint64]string{}
 	for _, r := range references {
-		if path, ok := moves[r.Hash]; ok && !r.Embedded && names.Hash(path) != r.Hash {
+		if path, ok := moves(r.Hash); ok && !r.Embedded && names.Hash(path) != r.Hash {
 			affected[r.Hash] = names.Depot(path)
 		}
 	}
 	movedText := func(v *Value) (path string, ok bool) {
-		if v.kind == KindString && strings.Contains(v.Text(""), ".") {
-			path, ok = moves[names.Hash(v.Text(""))]
+		if v.kind == KindString && strings.ContainsAny(v.Text(""), `/\`) {
+			path, ok = moves(names.Hash(v.Text("")))
 		}
 		return names.Depot(path), ok
 	}

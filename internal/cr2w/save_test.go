@@ -215,17 +215,21 @@ func TestValuesThatCannotBeStored(t *testing.T) {
 	}
 }
 
+func moving(from, to string) func(uint64) (string, bool) {
+	return func(hash uint64) (string, bool) { return to, hash == names.Hash(from) }
+}
+
 func TestRetarget(t *testing.T) {
 	const moved = `mod\moved.file`
 	for name, old := range map[string]string{
 		"values": `base\soft.xbm`, "entity": cr2wtest.MeshPath, "appearances": cr2wtest.MeshPath,
-		"mesh": cr2wtest.TexturePath, "sector": cr2wtest.PrefabPath,
+		"mesh": cr2wtest.TexturePath, "sector": cr2wtest.PrefabPath, "widget": cr2wtest.TexturePath,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := cr2wtest.Reopen(t, cr2wtest.Samples()[name])
 			want := strings.NewReplacer(old, moved, fmt.Sprint(names.Hash(old)), fmt.Sprint(names.Hash(moved))).Replace(dumpRoot(f))
 			f = cr2wtest.Reopen(t, f)
-			if changed, err := f.Retarget(map[uint64]string{names.Hash(old): "Mod/Moved.file"}); changed == 0 || err != nil {
+			if changed, err := f.Retarget(moving(old, "Mod/Moved.file")); changed == 0 || err != nil {
 				t.Fatalf("changed %d (%v)", changed, err)
 			}
 			f = cr2wtest.Reopen(t, f)
@@ -249,7 +253,7 @@ func TestEmbeddedFilesAreToldApartAndStay(t *testing.T) {
 	if got, err := f.References(); !slices.Equal(got, want) {
 		t.Errorf("got %v (%v)", got, err)
 	}
-	if changed, _ := f.Retarget(map[uint64]string{names.Hash(inner): "other.xbm"}); changed != 0 || f.Edited() {
+	if changed, _ := f.Retarget(moving(inner, "other.xbm")); changed != 0 || f.Edited() {
 		t.Error("a reference to an embedded file was moved")
 	}
 }

@@ -1,5 +1,7 @@
 package cr2w
 
+import "strings"
+
 // Body returns the stored tables and objects, and reports whether they hold all
 // the file's text. If they do, a search need not look at a file whose body lacks a word.
 func (f *File) Body() (body []byte, complete bool) {
@@ -7,12 +9,13 @@ func (f *File) Body() (body []byte, complete bool) {
 		return nil, false
 	}
 	for _, name := range f.src.names {
-		for _, format := range formats[name.text] {
+		class := name.text[strings.LastIndexAny(name.text, ":]")+1:] // an array's elements have no name of their own
+		for _, format := range formats[class] {
 			if format.hasText() {
 				return f.body, false
 			}
 		}
-		if a := appendices[name.text]; a != nil && a.layout.hashes {
+		if a := appendices[class]; a != nil && a.layout.hashes {
 			return f.body, false
 		}
 	}

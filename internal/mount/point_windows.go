@@ -33,10 +33,6 @@ func driveInUse(letter byte) bool {
 // makes the folder itself. If an empty one was there, tidy puts it back.
 func preparePoint(point string) (place string, tidy func(), err error) {
 	tidy = func() {}
-	if point == "*" {
-		place, err = FreePoint("")
-		return place, tidy, err
-	}
 	if letter := strings.ToUpper(strings.TrimRight(point, `\/`)); isDriveLetter(letter) {
 		if driveInUse(letter[0]) {
 			return "", nil, errors.New("that drive letter is in use; choose another, or * for any free one")

@@ -2,8 +2,10 @@ package query
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"xfmount/internal/cr2w"
 	"xfmount/names"
 )
 
@@ -18,13 +20,51 @@ func dynamicPattern(path string) (pattern string, ok bool) {
 	return names.Clean(pattern), ok
 }
 
-// canBecome returns a test for the paths that a pattern can stand for.
+// meansAny reports whether a pattern can stand for one of some sorted paths.
 // One that starts with a gap could be anything, and so says nothing.
-func canBecome(pattern string) func(path string) bool {
-	fixed := gap.Split(strings.ToValidUTF8(strings.TrimSuffix(pattern, "?"), ""), -1) // a question mark makes it optional
+func meansAny(pattern string, paths []string) bool {
+	fixed := gap.Split(strings.TrimSuffix(pattern, "?"), -1) // a question mark makes it optional
+	start := fixed[0]
 	for i, text := range fixed {
 		fixed[i] = regexp.QuoteMeta(text)
 	}
 	whole, err := regexp.Compile("^" + strings.Join(fixed, ".*") + "$")
-	return func(path string) bool { return err == nil && fixed[0] != "" && whole.MatchString(path) }
+	if err != nil || start == "" {
+		return false
+	}
+	for i, _ := slices.BinarySearch(paths, start); i < len(paths) && strings.HasPrefix(paths[i], start); i++ {
+		if whole.MatchString(paths[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// gameFolders are where the game keeps its own resources.
+var gameFolders = []string{"base", "ep1", "engine", "dlc"}
+
+// dynamic is what a move does to the dynamic paths of one resource. See Moved.
+type dynamic struct {
+	following       map[uint64]string
+	stale, doubtful []string
+}
+
+func (s Source) moveDynamic(m move, references []cr2w.Reference) dynamic {
+	d := dynamic{following: map[uint64]string{}}
+	for _, r := range references {
+		pattern, ok := dynamicPattern(s.pathOf(r))
+		if !ok || !meansAny(pattern, m.old) {
+			continue
+		}
+		rest, inside := strings.CutPrefix(pattern, m.from)
+		if !inside || m.from == "" {
+			d.stale = append(d.stale, "*"+pattern)
+			continue
+		}
+		d.following[r.Hash] = "*" + m.to + rest
+		if top, _, _ := strings.Cut(pattern, "/"); slices.Contains(gameFolders, top) && gap.MatchString(pattern) {
+			d.doubtful = append(d.doubtful, d.following[r.Hash])
+		}
+	}
+	return d
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -10,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"xfmount/internal/cr2w"
 	"xfmount/internal/kark"
 	"xfmount/names"
 )
@@ -23,6 +23,8 @@ type Moved struct {
 	Rewritten map[string]int `json:"rewritten"`
 	// Stale are dynamic paths that may mean a moved resource, and could not follow it.
 	Stale []Use `json:"stale"`
+	// Doubtful are dynamic paths that have followed, out of folders in which the game has files too.
+	Doubtful []Use `json:"doubtful"`
 }
 
 // Move moves a resource or a folder in a writable tree, and points every reference in the tree
@@ -36,16 +38,19 @@ func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Mo
 	if err != nil {
 		return Moved{}, err
 	}
-	moved := Moved{m.paths, map[string]int{}, []Use{}}
+	moved := Moved{m.paths, map[string]int{}, []Use{}, []Use{}}
 	rewrite := func(name string) (r rewritten, err error) {
 		file, err := s.open(name)
 		if file == nil {
 			return r, err
 		}
 		references, _ := file.References() // Retarget meets the same error
-		var byHash map[uint64]string
-		byHash, r.stale = s.withDynamic(m, references)
-		if r.count, err = file.Retarget(byHash); err == nil && r.count > 0 {
+		r.dynamic = s.moveDynamic(m, references)
+		r.count, err = file.Retarget(func(hash uint64) (string, bool) {
+			to := cmp.Or(m.byHash[hash], r.following[hash])
+			return to, to != ""
+		})
+		if err == nil && r.count > 0 {
 			r.data, err = file.Save(level)
 		}
 		return r, err
@@ -57,35 +62,15 @@ func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Mo
 type move struct {
 	paths  map[string]string // old to new
 	byHash map[uint64]string
+	old    []string // sorted
 	// from and to end in a slash if a folder moves, and are empty otherwise.
 	from, to string
-}
-
-// withDynamic adds to a move the dynamic paths among some references, and returns those that cannot follow.
-func (s Source) withDynamic(m move, references []cr2w.Reference) (byHash map[uint64]string, stale []string) {
-	following := map[uint64]string{}
-	for _, r := range references {
-		pattern, dynamic := dynamicPattern(s.pathOf(r))
-		if !dynamic || !slices.ContainsFunc(slices.Collect(maps.Keys(m.paths)), canBecome(pattern)) {
-			continue
-		}
-		if rest, inside := strings.CutPrefix(pattern, m.from); inside && m.from != "" {
-			following[r.Hash] = "*" + m.to + rest
-		} else {
-			stale = append(stale, "*"+pattern)
-		}
-	}
-	if len(following) == 0 {
-		return m.byHash, stale
-	}
-	maps.Copy(following, m.byHash)
-	return following, stale
 }
 
 type rewritten struct {
 	data  []byte // nil if the resource stays as it is
 	count int
-	stale []string
+	dynamic
 }
 
 func (s Source) place(name string, r rewritten, moved *Moved) error {
@@ -100,6 +85,9 @@ func (s Source) place(name string, r rewritten, moved *Moved) error {
 	}
 	for _, pattern := range r.stale {
 		moved.Stale = append(moved.Stale, Use{name, pattern, Dynamic})
+	}
+	for _, pattern := range r.doubtful {
+		moved.Doubtful = append(moved.Doubtful, Use{name, pattern, Dynamic})
 	}
 	if r.data == nil {
 		return nil
@@ -136,6 +124,7 @@ func (s Source) planMove(ctx context.Context, from, to string) (move, error) {
 		}
 		m.byHash[names.Resolve(old)] = names.Depot(now)
 	}
+	m.old = slices.Sorted(maps.Keys(m.paths))
 	return m, nil
 }
 

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"xfmount/internal/diskfile"
 )
 
 const (
@@ -152,6 +154,16 @@ func (r Registry) Stop(ctx context.Context, point string) (outcome Outcome, _ er
 	}
 	_ = os.RemoveAll(dir) // only tidiness
 	return outcome, nil
+}
+
+// Find returns the living mount that has a name for its place or for its target.
+func (r Registry) Find(name string) (Info, bool) {
+	for _, m := range r.All() {
+		if m.Point == canonical(name) || m.Target != "" && diskfile.Resolve(m.Target) == diskfile.Resolve(name) {
+			return m, true
+		}
+	}
+	return Info{}, false
 }
 
 // All describes the living mounts.

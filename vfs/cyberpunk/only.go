@@ -1,6 +1,7 @@
 package cyberpunk
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -25,8 +26,8 @@ func (s *state) selectOnly(patterns []string, written []uint64) (sel *selection,
 	sel = &selection{paths: map[string]bool{".": true}, folders: map[string][]vfs.Entry{}}
 	wanted := slices.Clone(written)
 	for _, pattern := range patterns {
-		matches := s.match(pattern)
-		if len(matches) == 0 && err == nil {
+		matches, invalid := s.match(pattern)
+		if err = cmp.Or(err, invalid); len(matches) == 0 && err == nil {
 			err = fmt.Errorf(`--only %q matches no resource: give a path, a folder, or a pattern such as "base/**/*.mesh"`, pattern)
 		}
 		wanted = append(wanted, matches...)
@@ -58,18 +59,19 @@ func (sel *selection) add(entry vfs.Entry, t *tree) {
 }
 
 // match finds a file, all that is in a folder, or what fits a pattern.
-func (t *tree) match(typed string) (hashes []uint64) {
+func (t *tree) match(typed string) ([]uint64, error) {
 	name := fold(path.Clean(names.Clean(typed)))
 	switch entry, r, ok := t.lookup(name); {
 	case ok && !entry.IsDir:
-		return []uint64{r.Hash}
+		return []uint64{r.Hash}, nil
 	case ok:
-		return t.collect(name, func(string) bool { return true })
+		return t.collect(name, func(string) bool { return true }), nil
 	}
-	if pattern, err := glob.Parse(typed); err == nil {
-		hashes = t.collect(fold(pattern.Folder()), pattern.Match)
+	pattern, err := glob.Parse(typed)
+	if err != nil {
+		return nil, err
 	}
-	return hashes
+	return t.collect(fold(pattern.Folder()), pattern.Match), nil
 }
 
 // collect returns the wanted files in and below a folder.

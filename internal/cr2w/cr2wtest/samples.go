@@ -253,7 +253,7 @@ func widget() *cr2w.File {
 	nested := cr2w.New(cr2w.Struct("inkWidgetLibraryItemInstance").Set("inline", cr2w.DataBuffer([]byte("inline"), 0)))
 	item := cr2w.Struct("inkWidgetLibraryItem").
 		Set("package", cr2w.TypeOf("SharedDataBuffer").Parsed(cr2w.FormatFile, cr2w.FormatFile.Type().New().Set("File", cr2w.Nested(nested)), 0)).
-		Set("packageData", packageOf(cr2w.Struct("inkWidgetLibraryItemInstance")))
+		Set("packageData", packageOf(cr2w.Struct("inkWidgetLibraryItemInstance").Set("atlas", cr2w.AsyncRef("inkTextureAtlas", TexturePath))))
 	return cr2w.New(cr2w.Struct("inkWidgetLibraryResource").Set("libraryItems", cr2w.Array("inkWidgetLibraryItem", item)))
 }
 
