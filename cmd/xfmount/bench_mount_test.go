@@ -97,7 +97,7 @@ func BenchmarkTargetMountCopy(b *testing.B) {
 			return total
 		}
 	}
-	times := bestOf(b, 2, eachMod(func(mod string) time.Duration {
+	times := bestOf(b, 5, eachMod(func(mod string) time.Duration {
 		s := mountWith(b, b.TempDir(), "--read-only", "--show", kinds, mod)
 		defer s.stop()
 		return timed(b, exec.Command("cp", "-r", s.point, out))

@@ -18,7 +18,7 @@ import (
 
 const (
 	// minRounds holds whatever -benchtime says. The first round warms caches.
-	minRounds = 3
+	minRounds = 5
 	// minSample keeps a sample well above the tick of the coarsest clock,
 	// which is Windows's 16 ms.
 	minSample = 100 * time.Millisecond
