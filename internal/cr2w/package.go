@@ -25,6 +25,7 @@ const (
 type packageHeader struct {
 	version, layout uint8
 	hashedRefs      bool
+	stored          []byte // the whole package, if it was read
 	// bitfields holds the types found to be such, and guessed those taken for enums with no proof.
 	bitfields map[*Type]bool
 	guessed   []*Type
@@ -115,7 +116,7 @@ func decodePackage(content []byte, owner *Value, around *source) (*Value, error)
 		return nil, fault.Unsupportedf("packages of version %d with %d sections are not supported", version, sections)
 	}
 	s := around.child()
-	s.pkg = &packageHeader{version: version, layout: content[1], hashedRefs: hashesRefs(owner, around.file.Root())}
+	s.pkg = &packageHeader{version: version, layout: content[1], hashedRefs: hashesRefs(owner, around.file.Root()), stored: content}
 
 	var offsets [offsetCount]uint32
 	rest := content[8:]

@@ -45,6 +45,10 @@ func (f *File) References() ([]Reference, error) {
 		}
 	}
 	s := scanner{
+		sieve: &Sieve{
+			Stored: func([]byte) bool { return false }, // the tables have those
+			Hash:   func(kind Kind, _ uint64) bool { return kind == KindRef || kind == KindPath },
+		},
 		table: func(src *source) {
 			for i := range src.imports {
 				add(src.reference(i))
@@ -62,11 +66,7 @@ func (f *File) References() ([]Reference, error) {
 			return true
 		},
 	}
-	if _, complete := f.Body(); complete {
-		s.table(f.src)
-	} else {
-		s.source(f.src)
-	}
+	s.source(f.src)
 	return all, f.Err()
 }
 

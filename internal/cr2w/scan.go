@@ -1,27 +1,5 @@
 package cr2w
 
-import "strings"
-
-// Body returns the stored tables and objects, and reports whether they hold all
-// the file's text. If they do, a search need not look at a file whose body lacks a word.
-func (f *File) Body() (body []byte, complete bool) {
-	if f.src == nil {
-		return nil, false
-	}
-	for _, name := range f.src.names {
-		class := name.text[strings.LastIndexAny(name.text, ":]")+1:] // an array's elements have no name of their own
-		for _, format := range formats[class] {
-			if format.hasText() {
-				return f.body, false
-			}
-		}
-		if a := appendices[class]; a != nil && a.layout.hashes {
-			return f.body, false
-		}
-	}
-	return f.body, true
-}
-
 // Scan calls visit with every stored value that is not merely numeric, in no
 // useful order, until it returns false. It goes through packages, nested files
 // and parsed buffers, and includes unreachable objects. A value is valid only
@@ -33,6 +11,7 @@ func (f *File) Scan(visit func(v *Value) bool) error {
 }
 
 type scanner struct {
+	sieve *Sieve // nil to see all
 	visit func(v *Value) bool
 	// table, if set, is called with each file and package.
 	table func(s *source)
@@ -44,19 +23,25 @@ type scanner struct {
 }
 
 func (s *scanner) source(src *source) {
-	if src == nil {
+	if src == nil || s.stopped {
 		return
 	}
 	if s.table != nil {
 		s.table(src)
 	}
+	wanted := func(*Value) bool { return true }
+	if s.sieve != nil && !s.sieve.passes(src) {
+		wanted = src.hiders()
+	}
 	for i := range src.objects {
-		s.value(&src.objects[i])
+		if object := &src.objects[i]; wanted(object) {
+			s.value(object)
+		}
 	}
 }
 
 func (s *scanner) value(v *Value) {
-	if s.stopped || v.typ.IsNumeric() {
+	if s.stopped || v.typ.IsNumeric() || s.sieve != nil && s.sieve.RulesOut(v) {
 		return
 	}
 	switch s.stopped = !s.visit(v); {

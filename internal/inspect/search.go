@@ -30,6 +30,8 @@ type Query struct {
 	text   string // folded
 	hashes map[cr2w.Kind]uint64
 	number uint64
+	// nameHashes are the hashes that a name can match by.
+	nameHashes []uint64
 	// word is a part of text that a body must hold for it to match. It may be empty.
 	word []byte
 }
@@ -52,6 +54,7 @@ func NewQuery(text string, o Options) *Query {
 		q.hashes[kind] = cr2w.HashText(kind, text)
 	}
 	q.number, _ = strconv.ParseUint(text, 10, 64)
+	q.nameHashes = slices.DeleteFunc([]uint64{q.hashes[cr2w.KindName], q.number}, func(hash uint64) bool { return hash == 0 })
 	for _, word := range strings.FieldsFunc(q.text, func(r rune) bool { return r == '\\' || r == 0 || r >= utf8.RuneSelf }) {
 		const unstored = "none" // that name is stored as no text
 		if len(word) > len(q.word) && !strings.Contains(unstored, word) {
@@ -75,18 +78,14 @@ func appendFolded(b []byte, text string) []byte {
 
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// cannotMatch is a quick look at the stored bytes that rules most files out.
-func (q *Query) cannotMatch(f *cr2w.File) bool {
-	body, complete := f.Body()
-	if !complete || len(q.word) == 0 {
-		return false
-	}
+// mayBeIn is a quick look at stored bytes that rules most of them out.
+func (q *Query) mayBeIn(stored []byte) bool {
 	for _, hash := range []uint64{q.hashes[cr2w.KindTweakID], q.number} {
-		if hash != 0 && bytes.Contains(body, binary.LittleEndian.AppendUint64(nil, hash)) {
-			return false
+		if hash != 0 && bytes.Contains(stored, binary.LittleEndian.AppendUint64(nil, hash)) {
+			return true
 		}
 	}
-	return !holdsWord(body, q.word)
+	return len(q.word) == 0 || holdsWord(stored, q.word)
 }
 
 // commonBytes lists what resources hold most of, in names and in floats, the most common last.
@@ -156,21 +155,23 @@ func (m matcher) matches(v *cr2w.Value) bool {
 	case kind < cr2w.KindName || kind > cr2w.KindRef || v.Hash() == 0:
 		return false
 	}
-	return v.Hash() == m.hashes[v.Kind()] || v.Hash() == m.number ||
-		m.Names != nil && v.Kind() >= cr2w.KindPath && m.contains(m.describe(v))
+	return m.matchesHash(v.Kind(), v.Hash())
+}
+
+func (m matcher) matchesHash(kind cr2w.Kind, hash uint64) bool {
+	return hash == m.hashes[kind] || hash == m.number ||
+		m.Names != nil && kind >= cr2w.KindPath && m.contains(m.describe(cr2w.PathType.Hash(hash)))
 }
 
 // Search returns the hits in a stored file in the order of its JSON. For a
 // damaged file it returns an error along with the hits in the rest.
 func (q *Query) Search(f *cr2w.File) ([]Hit, error) {
-	if q.cannotMatch(f) {
-		return nil, nil
-	}
 	m := matcher{q, scratchBuffers.Get().(*[]byte)}
 	defer scratchBuffers.Put(m.scratch)
 	// Finding the places takes sorting, so first see whether there are any.
 	found := slices.ContainsFunc(f.Embedded, func(e cr2w.Embedded) bool { return m.contains(e.Path) })
-	err := f.Scan(func(v *cr2w.Value) bool {
+	sieve := cr2w.Sieve{Stored: q.mayBeIn, Hash: m.matchesHash, NameHashes: q.nameHashes}
+	err := f.ScanFor(sieve, func(v *cr2w.Value) bool {
 		found = found || m.matches(v)
 		return !found
 	})
@@ -182,7 +183,7 @@ func (q *Query) Search(f *cr2w.File) ([]Hit, error) {
 		if len(hits) < maxResults && m.matches(v) {
 			hits = append(hits, q.hit(at, v))
 		}
-		return !v.Type().IsNumeric()
+		return !v.Type().IsNumeric() && !sieve.RulesOut(v)
 	})
 	return hits, err
 }
