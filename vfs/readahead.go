@@ -54,6 +54,7 @@ type listing struct {
 
 type listedSibling struct {
 	path, kind string
+	size       int64
 	taken      bool
 }
 
@@ -63,7 +64,7 @@ func newListing(folder string, attrs []Attr) *listing {
 		if a.IsDir && a.Path != OwnFolder {
 			l.subfolders = append(l.subfolders, a.Path)
 		} else if a.Origin != "" {
-			l.siblings = append(l.siblings, listedSibling{path: a.Path, kind: a.Kind})
+			l.siblings = append(l.siblings, listedSibling{path: a.Path, kind: a.Kind, size: a.Size})
 		}
 	}
 	return l
@@ -194,11 +195,15 @@ func (w *walk) pickIn(l *listing) (name string, isFolder bool) {
 	if l.folder != w.folder && !w.isTree {
 		return "", false
 	}
+	var largest *listedSibling // the one that the program would wait longest for
 	for i := range min(len(l.siblings), 2*filesAhead) {
-		if s := &l.siblings[(l.next+i)%len(l.siblings)]; !s.taken && w.kinds[s.kind] {
-			s.taken, w.ready[s.path] = true, 0
-			return s.path, false
+		if s := &l.siblings[(l.next+i)%len(l.siblings)]; !s.taken && w.kinds[s.kind] && (largest == nil || s.size > largest.size) {
+			largest = s
 		}
+	}
+	if largest != nil {
+		largest.taken, w.ready[largest.path] = true, 0
+		return largest.path, false
 	}
 	if !w.isTree || len(l.subfolders) == 0 || len(w.entered) >= foldersAhead {
 		return "", false

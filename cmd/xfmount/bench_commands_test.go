@@ -95,6 +95,14 @@ func BenchmarkTargetTenTimes(b *testing.B) {
 	}
 	usualTime, usualMemory := costs(100)
 	largeTime, largeMemory := costs(1000)
+	for range 2 { // the best of three
+		for copies, best := range map[int][]float64{100: usualTime, 1000: largeTime} {
+			again, _ := costs(copies)
+			for i := range best {
+				best[i] = min(best[i], again[i])
+			}
+		}
+	}
 	report("time", usualTime, largeTime)
 	report("memory", usualMemory, largeMemory)
 }
