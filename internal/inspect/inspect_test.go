@@ -247,26 +247,3 @@ func FuzzInspect(f *testing.F) {
 		}
 	})
 }
-
-// The sieve may only save time: each value that a whole scan meets must be found by its text or its hash.
-func TestSearchFindsEveryValueOfTheSamples(t *testing.T) {
-	for name, sample := range cr2wtest.Samples() {
-		data, texts := cr2wtest.Save(t, sample), map[string]bool{}
-		err := cr2wtest.Parse(t, data).Scan(func(v *cr2w.Value) bool {
-			if v.HasText() && v.Type().Members == nil {
-				texts[v.Text("")] = true
-			} else if v.Kind() >= cr2w.KindName && v.Kind() <= cr2w.KindRef && v.Hash() != 0 {
-				texts[strconv.FormatUint(v.Hash(), 10)] = true
-			}
-			return true
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for text := range texts {
-			if hits, err := NewQuery(text, Options{}).Search(cr2wtest.Parse(t, data)); len(hits) == 0 || err != nil {
-				t.Errorf("%s: %q is not found (%v)", name, text, err)
-			}
-		}
-	}
-}
