@@ -55,7 +55,7 @@ Copies with the same bytes are marked, since their order does not matter. In a m
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "show only resources that match this `GLOB`, the game's copies included; repeatable")
 	cmd.Flags().BoolVar(&withGame, "all", false, "also list the game's files that mods replace")
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -60,7 +60,7 @@ files, whatever other mods are installed.`,
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "compare only resources that match this `GLOB`; repeatable")
 	cmd.Flags().BoolVar(&all, "all", false, "print every difference of a resource, not only the first few dozen")
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -34,7 +34,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			return a.printFindings(append([]finding{checkDriver(), checkHome()}, a.checkSetup(r)...))
 		},
 	}
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

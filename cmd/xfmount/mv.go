@@ -34,7 +34,7 @@ as .xl and tweak files, are yours to update. "xfmount restore" undoes it.`,
 		},
 	}
 	r.level.register(cmd.Flags())
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -53,7 +53,7 @@ lead nowhere. For a folder, or with no PATH, show all the missing references in 
 			return nil
 		},
 	}
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

@@ -55,7 +55,7 @@ in any letter case and with either slash. Each hit is printed with its place in 
 	}
 	cmd.Flags().StringArrayVar(&globs, "match", nil, "look only in resources that match this `GLOB`; repeatable")
 	cmd.Flags().BoolVarP(&namesOnly, "list", "l", false, "print only the resources, each once")
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 

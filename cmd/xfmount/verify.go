@@ -68,7 +68,7 @@ With --oodle, every stream is decoded by both the game's DLL and the built-in co
 			return a.verify(cmd.Context(), q)
 		},
 	}
-	r.sourceFlags.registerForResources(cmd.Flags())
+	r.registerForResources(cmd.Flags())
 	return cmd
 }
 
