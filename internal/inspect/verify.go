@@ -20,6 +20,7 @@ type verifier struct {
 	types    *schema.Set
 	findings []Finding
 	decoded  int64
+	scratch  cr2w.Value
 }
 
 // Verify reads all of a resource. It checks every checksum and compressed stream,
@@ -83,18 +84,17 @@ func (r *verifier) buffer(at path, v *cr2w.Value) bool {
 	return err == nil
 }
 
-func (r *verifier) object(at path, stored *cr2w.Value) {
-	if surplus := stored.Surplus(); surplus > 0 {
+func (r *verifier) object(at path, v *cr2w.Value) {
+	if surplus := v.Surplus(); surplus > 0 {
 		r.add(at, false, "%d bytes follow the object's last property", surplus)
 	}
-	v := stored.Clone() // so that the file does not keep its parts
-	switch v.Class() {
+	switch v.Class() { // a clone, so that the file does not keep the parts
 	case "rendChunk":
-		if len(v.Field("renderMask").Members()) == 0 {
+		if len(v.Clone().Field("renderMask").Members()) == 0 {
 			r.add(at, false, "the mesh chunk has no renderMask, so the game will probably not draw it")
 		}
 	case "meshMeshMaterialBuffer": // the walk sees only the roots of these files
-		for i, f := range v.Field("rawData").Files() {
+		for i, f := range v.Clone().Field("rawData").Files() {
 			r.file(at.key("materials").at(i), f)
 		}
 	}
@@ -102,12 +102,14 @@ func (r *verifier) object(at path, stored *cr2w.Value) {
 	if class == nil || v.Type().Fields != nil {
 		return
 	}
-	for name, value := range v.Fields() {
-		p, t := class.Property(name), value.Type()
+	var c cr2w.Cursor
+	c.Reset(v)
+	for value := c.Next(&r.scratch); value != nil; value = c.Next(&r.scratch) {
+		p, t := class.Property(c.Name), value.Type()
 		// A class dump does not tell bounded arrays from others.
 		if p == nil || p.Derived || p.Type == t.Name || class.Source == schema.Dump && t.Kind == cr2w.KindArray {
 			continue
 		}
-		r.add(at.key(name), false, "it is stored as %s, but %s declares %s", t.Name, class.Name, p.Type)
+		r.add(at.key(c.Name), false, "it is stored as %s, but %s declares %s", t.Name, class.Name, p.Type)
 	}
 }
