@@ -18,6 +18,7 @@ type Finding struct {
 
 type verifier struct {
 	types    *schema.Set
+	classes  map[string]*schema.Class // nil for those that the types lack, which are slow to ask for
 	findings []Finding
 	decoded  int64
 	scratch  cr2w.Value
@@ -26,7 +27,7 @@ type verifier struct {
 // Verify reads all of a resource. It checks every checksum and compressed stream,
 // and notes what its JSON cannot show.
 func Verify(f *cr2w.File, o Options) []Finding {
-	r := verifier{types: o.Types}
+	r := verifier{types: o.Types, classes: map[string]*schema.Class{}}
 	if err := walk(f, o.Types, r.visit); err != nil {
 		r.findings = append(r.findings, Finding{Message: err.Error(), Damage: true})
 	}
@@ -98,7 +99,11 @@ func (r *verifier) object(at path, v *cr2w.Value) {
 			r.file(at.key("materials").at(i), f)
 		}
 	}
-	class := r.types.Class(v.Class())
+	class, asked := r.classes[v.Class()]
+	if !asked {
+		class = r.types.Class(v.Class())
+		r.classes[v.Class()] = class
+	}
 	if class == nil || v.Type().Fields != nil {
 		return
 	}
