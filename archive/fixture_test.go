@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/kark"
 	"xfmount/names"
 )
@@ -52,7 +53,7 @@ func resource(bodySize int, buffers ...[]byte) []byte {
 	le.PutUint32(data[100:], tableAt)
 	le.PutUint32(data[104:], uint32(len(buffers)))
 	for i, buffer := range buffers {
-		stored, row := kark.Encode(buffer, kark.Fast), data[tableAt+24*i:]
+		stored, row := kark.Encode(buffer, compression.Fast), data[tableAt+24*i:]
 		le.PutUint32(row[8:], uint32(len(data)))
 		le.PutUint32(row[12:], uint32(len(stored)))
 		le.PutUint32(row[16:], uint32(len(buffer)))
@@ -62,7 +63,7 @@ func resource(bodySize int, buffers ...[]byte) []byte {
 }
 
 func writerOf(files map[string][]byte) *Writer {
-	w := &Writer{Level: Fast}
+	w := &Writer{Level: compression.Fast}
 	for path, data := range files {
 		w.Add(Resource{Path: path, Content: bytes.NewReader(data)})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
 )
@@ -77,7 +78,7 @@ func (r *Reader) readNameList() ([]byte, error) {
 	return list, kark.DecodeStream(list, stored)
 }
 
-func encodeNameBlock(paths []string, level kark.Level) ([]byte, error) {
+func encodeNameBlock(paths []string, level compression.Level) ([]byte, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/parallel"
 )
 
@@ -104,7 +103,7 @@ func (w *Writer) prepareJobs(ctx context.Context, jobs <-chan job, done func(ite
 		case j.from != nil:
 			s, err = copyEntry(j.from, j.entry)
 		default:
-			s, err = encodeResource(j.Resource, kark.Level(w.Level))
+			s, err = encodeResource(j.Resource, w.Level)
 			done(j.item)
 		}
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/filetype"
 	"xfmount/internal/kark"
@@ -54,7 +55,7 @@ func copyEntry(r *Reader, e Entry) (stored, error) {
 }
 
 // encodeResource cuts a resource into segments, and compresses the first if its kind allows.
-func encodeResource(res Resource, level kark.Level) (s stored, err error) {
+func encodeResource(res Resource, level compression.Level) (s stored, err error) {
 	size := res.Content.Size()
 	if size > math.MaxUint32 {
 		return s, fault.OverLimitf("it has %d bytes, and an archive holds files of up to 4 GiB", size)

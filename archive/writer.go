@@ -11,18 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"xfmount/internal/kark"
+	"xfmount/compression"
 	"xfmount/names"
-)
-
-// Level says how hard a Writer compresses.
-type Level int
-
-// The levels.
-const (
-	Default = Level(kark.Default)
-	Fast    = Level(kark.Fast)
-	Best    = Level(kark.Best)
 )
 
 // Content is the bytes of a resource. A File is one, and so is a bytes.Reader.
@@ -58,7 +48,7 @@ type Storage interface {
 // Writer makes an archive. The zero value is ready for use.
 // The same resources give the same bytes, in whatever order they are added.
 type Writer struct {
-	Level Level
+	Level compression.Level
 	// Progress, if set, is told after each entry how many bytes of resources are done. Its calls do not overlap.
 	Progress func(done, total int64)
 	// Warn, if set, is told of resources that are packed although they look damaged.
@@ -100,7 +90,7 @@ func (w *Writer) Write(ctx context.Context, dst Storage) error {
 			paths = append(paths, path)
 		}
 	}
-	nameBlock, err := encodeNameBlock(paths, kark.Level(w.Level))
+	nameBlock, err := encodeNameBlock(paths, w.Level)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/pathhash"
 )
@@ -77,7 +78,7 @@ func TestCopyKeepsWhatIsStored(t *testing.T) {
 	old.data[old.segments("rotten.ent")[0].offset+8] = 0
 	copy(old.row("c.ent")[24:28], old.row("c.ent")[20:])
 
-	w := &Writer{Level: Best}
+	w := &Writer{Level: compression.Best}
 	for path := range files {
 		w.Copy(old.reader(), old.entry(path), "")
 	}

@@ -3,8 +3,8 @@ package convert
 import (
 	"fmt"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 )
 
 // Converter holds what conversions draw on. Its zero value works, and it is safe
@@ -19,7 +19,7 @@ type Converter struct {
 	// only that. It may be nil.
 	Names func(hash uint64) (string, bool)
 	// Level says how hard new buffers are compressed.
-	Level Level
+	Level compression.Level
 	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
 	AllLODs bool
 	// RootMotion makes the clips in an animation set's GLB move the whole character
@@ -32,21 +32,11 @@ type Converter struct {
 	Warn func(message string)
 }
 
-// Level says how hard a Converter compresses.
-type Level int
-
-// The levels.
-const (
-	Default = Level(kark.Default)
-	Fast    = Level(kark.Fast)
-	Best    = Level(kark.Best)
-)
-
 // open reads a resource's objects, and leaves its buffers until they are needed.
 func (r Resource) open() (*cr2w.File, error) { return cr2w.Open(r, r.Size()) }
 
 // save returns a file with its edits.
-func (c *Converter) save(f *cr2w.File) ([]byte, error) { return f.Save(kark.Level(c.Level)) }
+func (c *Converter) save(f *cr2w.File) ([]byte, error) { return f.Save(c.Level) }
 
 func (c *Converter) warnf(format string, args ...any) {
 	if c.Warn != nil {

@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/mask"
 	"xfmount/internal/material"
 )
@@ -62,7 +62,7 @@ func (c *Converter) ToEmbeddedPart(r Resource, part string) (_ Content, err erro
 }
 
 func (c *Converter) convertEmbedded(e cr2w.Embedded, part string) (Content, error) {
-	data, err := cr2w.New(e.Root).Save(kark.Fast)
+	data, err := cr2w.New(e.Root).Save(compression.Fast)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/convert"
 	"xfmount/internal/corpus"
 	"xfmount/internal/cr2w"
@@ -35,7 +36,7 @@ func (d modDepot) Open(name string) (convert.Resource, error) {
 }
 
 func modConverter(t testing.TB, e *corpus.Entry) *convert.Converter {
-	return &convert.Converter{Depot: modDepot{t, e.Archive}, Level: convert.Fast}
+	return &convert.Converter{Depot: modDepot{t, e.Archive}, Level: compression.Fast}
 }
 
 func glbOf(t testing.TB, c *convert.Converter, resource convert.Content) []byte {

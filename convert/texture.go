@@ -2,7 +2,6 @@ package convert
 
 import (
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/texture"
 )
 
@@ -53,6 +52,6 @@ func (c *Converter) FromDDS(e Edit) (_ Result, err error) {
 func (c *Converter) textureEdit(e Edit) texture.Edit {
 	return texture.Edit{
 		Path: e.Path, Saved: e.Saved, Current: e.Current, Served: e.Served,
-		Level: kark.Level(c.Level), Warnf: c.warnf,
+		Level: c.Level, Warnf: c.warnf,
 	}
 }

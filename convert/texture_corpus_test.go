@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/convert"
 	"xfmount/internal/corpus"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 	"xfmount/internal/texture"
 	"xfmount/names"
@@ -108,7 +108,7 @@ func TestCorpusTexturesMatchDirectXTexAndSaveUnchanged(t *testing.T) {
 }
 
 func TestCorpusTexturesKeepWhatIsNotPainted(t *testing.T) {
-	c := convert.Converter{Level: convert.Fast}
+	c := convert.Converter{Level: compression.Fast}
 	for _, e := range corpus.Entries(t) {
 		var width, height int
 		if _, _ = fmt.Sscanf(e.Image, "%dx%d", &width, &height); min(width, height) < 16 || width*height >= 1<<20 {
@@ -137,7 +137,7 @@ func TestBC7IsAsGoodAsWhatModsShip(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("no PNGs in the corpus")
 	}
-	c := convert.Converter{Level: convert.Fast}
+	c := convert.Converter{Level: compression.Fast}
 	for _, file := range files {
 		name := "imports/png/" + strings.TrimSuffix(filepath.Base(file), ".png")
 		saved, shipped := corpus.ReadFile(t, name+".png"), corpus.ReadFile(t, name+".xbm")
@@ -164,7 +164,7 @@ func TestNewTextureEqualsAShippedOneButForItsData(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	made, err := texture.New(pixel.NewImage(old.Format.Layout(), old.Width, old.Height), old.Settings, kark.Fast)
+	made, err := texture.New(pixel.NewImage(old.Format.Layout(), old.Width, old.Height), old.Settings, compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -174,7 +174,7 @@ func TestNewTextureEqualsAShippedOneButForItsData(t *testing.T) {
 			t.Fatal(err)
 		}
 		file.Root().At("renderTextureResource", "renderResourceBlobPC", "textureData").SetBytes([]byte("none"))
-		saved, err := file.Save(kark.Fast)
+		saved, err := file.Save(compression.Fast)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -186,7 +186,7 @@ func TestNewTextureEqualsAShippedOneButForItsData(t *testing.T) {
 }
 
 func TestCorpusMasks(t *testing.T) {
-	c := convert.Converter{Level: convert.Fast}
+	c := convert.Converter{Level: compression.Fast}
 	for _, e := range corpus.Entries(t, ".mlmask") {
 		data := e.Bytes(t)
 		parts, err := c.MaskLayers(pictureResource(e.Path, data))

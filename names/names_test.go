@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
 	"xfmount/internal/pathhash"
@@ -89,7 +90,7 @@ func savedLists() map[string][]byte {
 		"CR":            []byte("base\\a b.xbm\rep1\\c.ent\r"),
 		"other columns": []byte("base\\a b.xbm\t123\n\"ep1\\c.ent\", \"4567\",\n"),
 		"spreadsheet":   []byte("base\\a b.xbm;1,23E+19\r\n;\r\nep1\\c.ent;4.5E+18\r\n"),
-		"compressed":    kark.Frame([]byte(plain), kark.Fast),
+		"compressed":    kark.Frame([]byte(plain), compression.Fast),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"xfmount/compression"
 	"xfmount/convert"
 	"xfmount/internal/dds"
 	"xfmount/internal/pixel"
@@ -65,7 +66,7 @@ func largeTexture(b *testing.B, side int) []byte {
 	}
 	var small bytes.Buffer
 	check(b, png.Encode(&small, photo))
-	converter := convert.Converter{Level: convert.Fast}
+	converter := convert.Converter{Level: compression.Fast}
 	result, err := converter.FromPNG(convert.Edit{Path: "a.xbm", Saved: small.Bytes()})
 	check(b, err)
 	result, err = converter.FromDDS(convert.Edit{Path: "a.xbm", Saved: append(header.Bytes(), data...), Current: result.Resource})

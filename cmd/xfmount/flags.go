@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"xfmount/convert"
+	"xfmount/compression"
 	"xfmount/vfs"
 )
 
@@ -69,9 +69,9 @@ func (s *byteSize) Set(text string) error {
 }
 
 // levelFlag says how hard a pack compresses.
-type levelFlag convert.Level
+type levelFlag compression.Level
 
-var levelNames = map[convert.Level]string{convert.Fast: "fast", convert.Default: "default", convert.Best: "best"}
+var levelNames = map[compression.Level]string{compression.Fast: "fast", compression.Default: "default", compression.Best: "best"}
 
 func (l *levelFlag) register(flags *pflag.FlagSet) {
 	flags.Var(l, "level", "how hard to compress: fast, default or best")
@@ -79,7 +79,7 @@ func (l *levelFlag) register(flags *pflag.FlagSet) {
 }
 
 func (l *levelFlag) Type() string   { return "LEVEL" }
-func (l *levelFlag) String() string { return levelNames[convert.Level(*l)] }
+func (l *levelFlag) String() string { return levelNames[compression.Level(*l)] }
 
 func (l *levelFlag) Set(text string) error {
 	for level, name := range levelNames {

@@ -18,8 +18,8 @@ import (
 	"unicode/utf8"
 
 	"xfmount/archive"
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 )
 
 // trap recolours, retitles and reorders a terminal.
@@ -39,7 +39,7 @@ func craft(t *testing.T, file string, resources map[string][]byte) string {
 func trapResource(t *testing.T, text string) []byte {
 	data, err := cr2w.New(cr2w.Struct("Class"+text).
 		Set("text"+text, cr2w.String(text)).
-		Set("texture", cr2w.Ref("ITexture", `..\..\`+text+".xbm"))).Save(kark.Default)
+		Set("texture", cr2w.Ref("ITexture", `..\..\`+text+".xbm"))).Save(compression.Default)
 	must(t, err)
 	return data
 }

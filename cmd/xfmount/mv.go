@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"xfmount/internal/kark"
+	"xfmount/compression"
 	"xfmount/internal/query"
 )
 
@@ -62,7 +62,7 @@ func (a *app) move(ctx context.Context, r request, from, to string) (err error) 
 		return err
 	}
 	defer q.end(&err)
-	moved, err := q.Move(ctx, from, to, kark.Level(r.level))
+	moved, err := q.Move(ctx, from, to, compression.Level(r.level))
 	if q.bar.End(); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"xfmount/convert"
+	"xfmount/compression"
 	"xfmount/internal/game"
 	"xfmount/internal/home"
 	"xfmount/internal/oodle"
@@ -84,7 +84,7 @@ func openBackend(r request) (backend, error) {
 		if r.hot || len(r.only) > 0 || r.Oodle != "" {
 			return nil, usageErrorf("--hot, --only and --oodle are for Cyberpunk 2077, not for Frostbite games")
 		}
-		return frostbite.Open(r.sources, frostbite.Options{Out: r.out, Game: r.Game, Level: frostbite.Level(r.level)})
+		return frostbite.Open(r.sources, frostbite.Options{Out: r.out, Game: r.Game, Level: compression.Level(r.level)})
 	}
 	repo, err := absoluteFolder(r.shownAt)
 	if err != nil {
@@ -93,7 +93,7 @@ func openBackend(r request) (backend, error) {
 	return cyberpunk.Open(r.sources, cyberpunk.Options{
 		Out: r.out, Replace: r.replace, ReadOnly: !r.writable,
 		Names: r.Names, Types: r.Types, Game: r.Game, NoGame: r.NoGame,
-		Only: r.only, Level: convert.Level(r.level), Hot: r.hot,
+		Only: r.only, Level: compression.Level(r.level), Hot: r.hot,
 		AllLODs: r.AllLODs, RootMotion: r.RootMotion, MountPoint: repo,
 	})
 }

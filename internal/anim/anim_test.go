@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/anim"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/gltf"
 	"xfmount/internal/gltf/gltftest"
-	"xfmount/internal/kark"
 )
 
 const (
@@ -56,7 +56,7 @@ func pack(values ...any) (data []byte) {
 
 func save(t testing.TB, root *cr2w.Value) []byte {
 	t.Helper()
-	data, err := cr2w.New(root).Save(kark.Fast)
+	data, err := cr2w.New(root).Save(compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}

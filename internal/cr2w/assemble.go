@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
 )
@@ -23,9 +24,9 @@ const (
 )
 
 // frame wraps the content of a buffer that must hold a KARK frame, whatever its size.
-func frame(content []byte, level kark.Level) []byte {
+func frame(content []byte, level compression.Level) []byte {
 	if level == Uncompressed {
-		level = kark.Default
+		level = compression.Default
 	}
 	if len(content) > largestRawBuffer {
 		return kark.Frame(content, level)
@@ -35,7 +36,7 @@ func frame(content []byte, level kark.Level) []byte {
 }
 
 // packed returns a buffer as the file stores it, and its size in memory.
-func (b *outBuffer) packed(level kark.Level) (stored []byte, memSize int, err error) {
+func (b *outBuffer) packed(level compression.Level) (stored []byte, memSize int, err error) {
 	switch {
 	case b.stored != nil:
 		stored, err = b.stored.stored()

@@ -16,7 +16,7 @@
 //	header.Set("version", cr2w.Uint32(21))
 //	header.Set("origin", cr2w.Struct("Vector2").Set("X", cr2w.Float(1)).Set("Y", cr2w.Float(0)))
 //	blob.Field("textureData").SetBytes(pixels)
-//	saved, err := f.Save(kraken.Default)
+//	saved, err := f.Save(compression.Default)
 //
 // What a class stores after its properties shows as further fields, under the
 // keys of WolvenKit's JSON. Value.Data opens a buffer with structure: a package,

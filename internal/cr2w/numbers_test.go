@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/cr2w/cr2wtest"
-	"xfmount/internal/kark"
 )
 
 func TestSetNumbersSavesAsANewArrayWould(t *testing.T) {
 	saved := func(f *cr2w.File) []byte {
-		content, err := f.Save(kark.Default)
+		content, err := f.Save(compression.Default)
 		if err != nil {
 			t.Fatal(err)
 		}

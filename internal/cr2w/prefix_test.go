@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/cr2w/cr2wtest"
-	"xfmount/internal/kark"
 )
 
 func TestPrefixDecodesOnlyTheStartOfALargeBuffer(t *testing.T) {
 	const n = 16<<20 + 1000
 	data := bytes.Repeat([]byte("eleven text"), 2<<20)
-	resource, err := cr2w.New(cr2w.Struct("Holder").Set("data", cr2w.DeferredBuffer(data, 0))).Save(kark.Fast)
+	resource, err := cr2w.New(cr2w.Struct("Holder").Set("data", cr2w.DeferredBuffer(data, 0))).Save(compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,15 +3,15 @@ package cr2w
 import (
 	"slices"
 
-	"xfmount/internal/kark"
+	"xfmount/compression"
 	"xfmount/names"
 )
 
 // Uncompressed is a level at which new buffers are stored as they are, unless they must hold a frame.
-const Uncompressed kark.Level = -1
+const Uncompressed compression.Level = -1
 
 type options struct {
-	level     kark.Level
+	level     compression.Level
 	inline    bool // DataBuffers go into the objects
 	canonical bool
 	depth     int
@@ -30,11 +30,11 @@ func (f *File) Edited() bool {
 // leave objects, references or buffers unused, they are dropped and the rest
 // renumbered, unless the file has bytes that might depend on the numbers.
 // A new file gets the canonical form.
-func (f *File) Save(level kark.Level) ([]byte, error) { return f.save(options{level: level}) }
+func (f *File) Save(level compression.Level) ([]byte, error) { return f.save(options{level: level}) }
 
 // Canonical returns the file as WolvenKit lays it out: everything numbered by
 // first use, and nothing that is unreachable. Stored buffers are not recompressed.
-func (f *File) Canonical(level kark.Level) ([]byte, error) {
+func (f *File) Canonical(level compression.Level) ([]byte, error) {
 	return f.save(options{level: level, canonical: true})
 }
 

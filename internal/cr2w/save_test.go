@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/cr2w/cr2wtest"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/names"
 )
 
@@ -67,7 +67,7 @@ func TestSamplesSurviveSaving(t *testing.T) {
 			if oddities, damage := f.Check(); f.Err() != nil || len(oddities)+len(damage) > 0 || f.Edited() {
 				t.Errorf("got %v, %v and %v; edited: %t", f.Err(), oddities, damage, f.Edited())
 			}
-			if canonical, err := f.Canonical(kark.Fast); !bytes.Equal(canonical, data) {
+			if canonical, err := f.Canonical(compression.Fast); !bytes.Equal(canonical, data) {
 				t.Errorf("the canonical form differs (%v)", err)
 			}
 			if cr2w.Touch(f); !bytes.Equal(cr2wtest.Save(t, f), data) {
@@ -303,15 +303,15 @@ func checkRoundTrip(t *testing.T, data []byte) {
 	if _, err := f.References(); err != nil || f.Scan(func(v *cr2w.Value) bool { return v.String() != "\x00" }) != nil {
 		return
 	}
-	first, err := f.Canonical(kark.Fast)
+	first, err := f.Canonical(compression.Fast)
 	if err != nil {
 		return
 	}
-	if second, err := cr2wtest.Parse(t, first).Canonical(kark.Fast); !bytes.Equal(first, second) {
+	if second, err := cr2wtest.Parse(t, first).Canonical(compression.Fast); !bytes.Equal(first, second) {
 		t.Fatalf("the canonical form is not stable (%v):\n%q\n%q", err, first, second)
 	}
 	cr2w.Touch(f)
-	if saved, err := f.Save(kark.Fast); err == nil {
+	if saved, err := f.Save(compression.Fast); err == nil {
 		if err := cr2wtest.Parse(t, saved).Scan(func(*cr2w.Value) bool { return true }); err != nil {
 			t.Fatalf("what was saved cannot be read: %v", err)
 		}

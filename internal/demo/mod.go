@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"xfmount/archive"
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/mesh"
 	"xfmount/internal/pixel"
 	"xfmount/internal/texture"
@@ -58,7 +58,7 @@ func shadeTexture() ([]byte, error) {
 		Group: "TEXG_Generic_Color", Compression: "TCM_QualityColor", RawFormat: "TRF_TrueColor",
 		Gamma: true, Mips: true, Streamable: true,
 	}
-	return texture.New(pixel.FromImage(skyline()), settings, kark.Default)
+	return texture.New(pixel.FromImage(skyline()), settings, compression.Default)
 }
 
 func lanternMesh() ([]byte, error) {
@@ -76,7 +76,7 @@ func lanternMesh() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file.Save(kark.Default)
+	return file.Save(compression.Default)
 }
 
 func shadeMaterial() ([]byte, error) {
@@ -90,7 +90,7 @@ func shadeMaterial() ([]byte, error) {
 		cr2w.Parameter("EmissiveColor", white),
 		cr2w.Parameter("EmissiveLift", cr2w.Float(1)),
 		cr2w.Parameter("EmissiveEV", cr2w.Float(0.25)),
-	)).Save(kark.Default)
+	)).Save(compression.Default)
 }
 
 func instance(values ...*cr2w.Value) *cr2w.Value {
@@ -119,5 +119,5 @@ func itemText() ([]byte, error) {
 		entry("demo-lantern-name", title),
 		entry("demo-lantern-description", "A city that never sleeps, for the bedside table."),
 	))
-	return cr2w.New(forPC("JsonResource").Set("root", cr2w.Handle("ISerializable", entries))).Save(kark.Default)
+	return cr2w.New(forPC("JsonResource").Set("root", cr2w.Handle("ISerializable", entries))).Save(compression.Default)
 }

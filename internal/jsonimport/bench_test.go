@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/corpus"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/cr2w/cr2wtest"
 	"xfmount/internal/jsontree"
-	"xfmount/internal/kark"
 	"xfmount/internal/yardstick"
 )
 
@@ -65,7 +65,7 @@ func isMostlyBase64(text string) bool {
 	return 2*size > len(text)
 }
 
-func creating(o Options, level kark.Level) func(sample) error {
+func creating(o Options, level compression.Level) func(sample) error {
 	return func(s sample) error {
 		f, err := Create(s.text, o)
 		if err == nil {
@@ -79,7 +79,7 @@ func editing(o Options) func(sample) error {
 	return func(s sample) error {
 		f, _, err := Patch(s.edited, s.content, nil, o)
 		if err == nil {
-			_, err = f.Save(kark.Default)
+			_, err = f.Save(compression.Default)
 		}
 		return err
 	}
@@ -110,7 +110,7 @@ func BenchmarkImportByKind(b *testing.B) {
 			})
 		}
 	}
-	run("new", creating(o, kark.Default))
+	run("new", creating(o, compression.Default))
 	run("new-uncompressed", creating(o, cr2w.Uncompressed))
 	run("edit", editing(o))
 }

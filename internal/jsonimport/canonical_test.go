@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/kark"
 	"xfmount/internal/schema"
@@ -24,7 +25,7 @@ func TestCanonicalFilesAreMadeToTheByte(t *testing.T) {
 		if !rules.followedBy(cr2w.Nested(f), cr2w.Nested(parsed(t, created))) {
 			return
 		}
-		if renumbered, err := f.Canonical(kark.Fast); err != nil || !bytes.Equal(renumbered, content) {
+		if renumbered, err := f.Canonical(compression.Fast); err != nil || !bytes.Equal(renumbered, content) {
 			return
 		}
 		compared++

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/jsontree"
-	"xfmount/internal/kark"
 )
 
 func saved(t testing.TB, f *cr2w.File) []byte {
 	t.Helper()
-	content, err := f.Save(kark.Fast)
+	content, err := f.Save(compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,14 +45,14 @@ func create(text string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Save(kark.Fast)
+	return f.Save(compression.Fast)
 }
 
 // patch returns nil for no edit.
 func patch(text string, current []byte, o Options, served ...[]byte) (content []byte, overlaps bool, err error) {
 	f, overlaps, err := Patch([]byte(text), current, served, o)
 	if f != nil {
-		content, err = f.Save(kark.Fast)
+		content, err = f.Save(compression.Fast)
 	}
 	return content, overlaps, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -15,7 +16,7 @@ type Codec interface {
 	// Decode fills dst, whose length is the decoded size.
 	Decode(dst, stream []byte) error
 	// Encode appends a Kraken stream of raw to dst.
-	Encode(dst, raw []byte, level Level) ([]byte, error)
+	Encode(dst, raw []byte, level compression.Level) ([]byte, error)
 }
 
 var registered atomic.Pointer[Codec]

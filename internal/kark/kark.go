@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -22,16 +23,6 @@ const (
 	magic = "KARK"
 	// maxAlwaysRaw is the size up to which the game's tools never compress.
 	maxAlwaysRaw = 256
-)
-
-// Level says how hard to compress.
-type Level = kraken.Level
-
-// The levels. Default is the zero value.
-const (
-	Default = kraken.Default
-	Fast    = kraken.Fast
-	Best    = kraken.Best
 )
 
 // IsFrame reports whether data starts like a frame.
@@ -120,7 +111,7 @@ func DecodeStream(dst, stream []byte) error {
 
 // Encode returns raw as a container stores it: a frame if that is smaller,
 // and otherwise raw itself, not a copy.
-func Encode(raw []byte, level Level) []byte {
+func Encode(raw []byte, level compression.Level) []byte {
 	if len(raw) > maxAlwaysRaw {
 		if frame := Frame(raw, level); len(frame) < len(raw) {
 			return frame
@@ -130,7 +121,7 @@ func Encode(raw []byte, level Level) []byte {
 }
 
 // Frame returns raw, which must be under 4 GiB, in a frame even if that is larger.
-func Frame(raw []byte, level Level) []byte {
+func Frame(raw []byte, level compression.Level) []byte {
 	header := binary.LittleEndian.AppendUint32([]byte(magic), uint32(len(raw)))
 	if codec := registered.Load(); codec != nil && len(raw) > 0 {
 		frame, err := (*codec).Encode(header, raw, level)
@@ -143,7 +134,7 @@ func Frame(raw []byte, level Level) []byte {
 }
 
 // EncodeStream is Encode without the frame's header, for name blocks.
-func EncodeStream(raw []byte, level Level) []byte {
+func EncodeStream(raw []byte, level compression.Level) []byte {
 	if frame := Frame(raw, level); len(frame) < len(raw) {
 		return frame[HeaderSize:]
 	}

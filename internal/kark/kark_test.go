@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -14,7 +15,7 @@ import (
 var text = bytes.Repeat([]byte("base\\characters\\head.mesh\r\n"), 12_000)
 
 func TestRoundTrip(t *testing.T) {
-	frame := Encode(text, Default)
+	frame := Encode(text, compression.Default)
 	if got, err := Decode(frame, len(text)); err != nil || !bytes.Equal(got, text) || len(frame) > len(text)/100 {
 		t.Errorf("Decode of %d bytes: wrong bytes, error %v", len(frame), err)
 	}
@@ -23,7 +24,7 @@ func TestRoundTrip(t *testing.T) {
 		t.Errorf("DecodeInto: wrong bytes, error %v", err)
 	}
 	clear(got)
-	if err := DecodeStream(got, EncodeStream(text, Fast)); err != nil || !bytes.Equal(got, text) {
+	if err := DecodeStream(got, EncodeStream(text, compression.Fast)); err != nil || !bytes.Equal(got, text) {
 		t.Errorf("DecodeStream: wrong bytes, error %v", err)
 	}
 	if got, err := DecodePrefix(frame, 40); err != nil || !bytes.Equal(got, text[:40]) {
@@ -35,21 +36,21 @@ func TestRawUnlessSmaller(t *testing.T) {
 	noise := make([]byte, 300_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for _, raw := range [][]byte{nil, make([]byte, maxAlwaysRaw), noise} {
-		if !bytes.Equal(Encode(raw, Default), raw) {
+		if !bytes.Equal(Encode(raw, compression.Default), raw) {
 			t.Errorf("%d bytes are not stored raw", len(raw))
 		}
-		frame := Frame(raw, Default)
+		frame := Frame(raw, compression.Default)
 		if got, err := DecodePrefix(frame[:min(len(frame), PrefixBound(9))], 9); err != nil || !bytes.Equal(got, raw[:min(9, len(raw))]) {
 			t.Errorf("a frame of %d bytes starts with %q, error %v", len(raw), got, err)
 		}
 	}
-	if !bytes.Equal(EncodeStream(noise, Default), noise) {
+	if !bytes.Equal(EncodeStream(noise, compression.Default), noise) {
 		t.Error("noise became a stream")
 	}
 }
 
 func TestRefusals(t *testing.T) {
-	frame := Encode(text, Fast)
+	frame := Encode(text, compression.Fast)
 	for name, c := range map[string]struct {
 		frame []byte
 		limit int
@@ -81,28 +82,28 @@ func (c constantCodec) Decode(dst, _ []byte) error {
 	return c.err
 }
 
-func (c constantCodec) Encode(dst, _ []byte, _ Level) ([]byte, error) {
+func (c constantCodec) Encode(dst, _ []byte, _ compression.Level) ([]byte, error) {
 	return append(dst, c.value), c.err
 }
 
 func TestRegister(t *testing.T) {
 	defer Register(nil)
-	builtIn := Encode(text, Fast)
+	builtIn := Encode(text, compression.Fast)
 	Register(constantCodec{value: 'x'})
-	if got := Encode(text, Fast); string(got[HeaderSize:]) != "x" {
+	if got := Encode(text, compression.Fast); string(got[HeaderSize:]) != "x" {
 		t.Error("Encode does not use the codec")
 	}
 	if got, err := Decode(builtIn, len(text)); err != nil || got[0] != 'x' {
 		t.Errorf("Decode does not use the codec, error %v", err)
 	}
 	Register(constantCodec{err: errors.New("the file is gone")})
-	if !bytes.Equal(Encode(text, Fast), builtIn) {
+	if !bytes.Equal(Encode(text, compression.Fast), builtIn) {
 		t.Error("Encode does not fall back on the built-in codec")
 	}
 }
 
 func TestCompare(t *testing.T) {
-	sound, refusal := kraken.Encode(nil, make([]byte, 500), Fast), errors.New("refused")
+	sound, refusal := kraken.Encode(nil, make([]byte, 500), compression.Fast), errors.New("refused")
 	for _, c := range []struct {
 		game   constantCodec
 		stream []byte

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"xfmount/compression"
 	"xfmount/internal/kraken"
 	"xfmount/internal/yardstick"
 )
@@ -23,7 +24,7 @@ func decodeAll(b *testing.B, samples []sample) (raws [][]byte) {
 	return raws
 }
 
-func encodedSize(raws [][]byte, level kraken.Level) (size int) {
+func encodedSize(raws [][]byte, level compression.Level) (size int) {
 	var stream []byte
 	for _, raw := range raws {
 		stream = kraken.Encode(stream[:0], raw, level)
@@ -84,7 +85,7 @@ func BenchmarkTargetLeviathanDecode(b *testing.B) {
 	for _, v := range vectors(b) {
 		if v.codec == "leviathan" && !strings.HasPrefix(v.name, "gen-") {
 			leviathan = append(leviathan, v)
-			twins = append(twins, sample{stream: kraken.Encode(nil, v.decode(b), kraken.Best), size: v.size})
+			twins = append(twins, sample{stream: kraken.Encode(nil, v.decode(b), compression.Best), size: v.size})
 		}
 	}
 	yardstick.AtLeast(b, yardstick.OneCore(b, decoding(b, leviathan), decoding(b, twins)).Speed(), 0.5)
@@ -95,7 +96,7 @@ func BenchmarkTargetLeviathanDecode(b *testing.B) {
 func BenchmarkTargetKrakenEncode(b *testing.B) {
 	raws, encoder := decodeAll(b, bodies(b)), newZstd(b)
 	var frame []byte
-	times := yardstick.OneCore(b, func() { encodedSize(raws, kraken.Default) }, func() {
+	times := yardstick.OneCore(b, func() { encodedSize(raws, compression.Default) }, func() {
 		for _, raw := range raws {
 			frame = encoder.EncodeAll(raw, frame[:0])
 		}
@@ -112,7 +113,7 @@ func BenchmarkTargetKrakenSize(b *testing.B) {
 		stored += len(s.stream)
 	}
 	for b.Loop() {
-		size = encodedSize(raws, kraken.Default)
+		size = encodedSize(raws, compression.Default)
 	}
 	yardstick.AtMost(b, float64(size)/float64(stored), 1.01)
 }
@@ -125,9 +126,9 @@ func BenchmarkTargetKrakenBestSize(b *testing.B) {
 	}
 	size := 0
 	for b.Loop() {
-		size = encodedSize(raws, kraken.Best)
+		size = encodedSize(raws, compression.Best)
 	}
-	yardstick.AtMost(b, float64(size)/float64(encodedSize(raws, kraken.Default)), 0.97)
+	yardstick.AtMost(b, float64(size)/float64(encodedSize(raws, compression.Default)), 0.97)
 }
 
 // BenchmarkTargetKrakenTenTimes gives the time for the mods' bodies as one stream of 20 MiB, over that for the same bytes as ten.
@@ -136,13 +137,13 @@ func BenchmarkTargetKrakenTenTimes(b *testing.B) {
 	all := slices.Concat(decodeAll(b, bodies(b))...)[:10*size]
 	one, ten := [][]byte{all}, slices.Collect(slices.Chunk(all, size))
 	b.Run("encode", func(b *testing.B) {
-		times := yardstick.OneCore(b, func() { encodedSize(one, kraken.Default) }, func() { encodedSize(ten, kraken.Default) })
+		times := yardstick.OneCore(b, func() { encodedSize(one, compression.Default) }, func() { encodedSize(ten, compression.Default) })
 		yardstick.AtMost(b, times.Cost(), 1.3)
 	})
 	b.Run("decode", func(b *testing.B) {
 		encoded := func(raws [][]byte) (samples []sample) {
 			for _, raw := range raws {
-				samples = append(samples, sample{stream: kraken.Encode(nil, raw, kraken.Default), size: len(raw)})
+				samples = append(samples, sample{stream: kraken.Encode(nil, raw, compression.Default), size: len(raw)})
 			}
 			return samples
 		}
@@ -158,7 +159,7 @@ func BenchmarkEncodeTexture(b *testing.B) {
 	for i := 0; i+16 <= len(raw); i += 16 {
 		raw[i], raw[i+1], raw[i+2] = 0x40, raw[i+1]&0x0F, raw[i+2]&0x71
 	}
-	for name, level := range map[string]kraken.Level{"fast": kraken.Fast, "default": kraken.Default} {
+	for name, level := range map[string]compression.Level{"fast": compression.Fast, "default": compression.Default} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(raw)))
 			for b.Loop() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/corpus"
 	"xfmount/internal/kraken"
 )
@@ -115,7 +116,7 @@ func TestEncodeRealSegments(t *testing.T) {
 		}
 		raw := segment.decode(t)
 		for _, level := range levels {
-			if level == kraken.Best && len(raw) > 20_000 {
+			if level == compression.Best && len(raw) > 20_000 {
 				continue
 			}
 			if err := kraken.CheckStrict(kraken.Encode(nil, raw, level), raw); err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -113,7 +114,7 @@ func TestDecodePrefix(t *testing.T) {
 func TestRestartBlocks(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	first, second := textures["text"](r, nil, 2*chunk), textures["records"](r, nil, 9000)
-	stream := kraken.Encode(kraken.Encode(nil, first, kraken.Fast), second, kraken.Fast)
+	stream := kraken.Encode(kraken.Encode(nil, first, compression.Fast), second, compression.Fast)
 	if got, err := newRig(t).decode(t, stream, len(first)+len(second)); err != nil || !bytes.Equal(got, append(first, second...)) {
 		t.Errorf("wrong bytes, error %v", err)
 	}
@@ -184,7 +185,7 @@ func TestRefusals(t *testing.T) {
 
 func TestDecodeAllocatesNothing(t *testing.T) {
 	raw := mixture(3, 3*chunk)
-	all := append(invented(1, 90_000), generatedCase{"Kraken", raw, kraken.Encode(nil, raw, kraken.Default)})
+	all := append(invented(1, 90_000), generatedCase{"Kraken", raw, kraken.Encode(nil, raw, compression.Default)})
 	for _, c := range all {
 		if n := testing.AllocsPerRun(20, func() { _ = kraken.Decode(c.raw, c.stream) }); n > 0 {
 			t.Errorf("%s: %v allocations", c.name, n)
@@ -214,7 +215,7 @@ func FuzzKraken(f *testing.F) {
 	// Few and small, since each worker encodes them again before it starts.
 	for seed := range uint64(60) {
 		raw := mixture(seed, 200<<(seed%5))
-		seeds = append(seeds, generatedCase{raw: raw, stream: kraken.Encode(nil, raw, kraken.Default)})
+		seeds = append(seeds, generatedCase{raw: raw, stream: kraken.Encode(nil, raw, compression.Default)})
 	}
 	fuzzDecode(f, "", seeds)
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"xfmount/compression"
 )
 
 // The game's decoder is stricter than the format, so the encoder writes only
@@ -28,19 +30,9 @@ const (
 	historySize = 3 * jobSize
 )
 
-// Level says how hard Encode tries.
-type Level int
-
-// The levels.
-const (
-	Default Level = iota // about as small as the game's tools make it
-	Fast                 // for output that is soon replaced
-	Best                 // a few percent smaller, and many times slower
-)
-
 // Encode appends a Kraken stream of src to dst. Empty input has an empty
 // stream. Large input is encoded on all cores.
-func Encode(dst, src []byte, level Level) []byte {
+func Encode(dst, src []byte, level compression.Level) []byte {
 	if len(src) <= jobSize {
 		return encodeJob(dst, src, 0, level)
 	}
@@ -60,7 +52,7 @@ func Encode(dst, src []byte, level Level) []byte {
 
 // An encoder is the scratch memory for one job at a time.
 type encoder struct {
-	level     Level
+	level     compression.Level
 	out       []byte
 	sequences []sequence
 	lazy      lazyParser
@@ -73,12 +65,12 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encodeJob appends the blocks of src[start:]. What comes before is history.
-func encodeJob(dst, src []byte, start int, level Level) []byte {
+func encodeJob(dst, src []byte, start int, level compression.Level) []byte {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	e.level, e.arrays.level, e.out = level, level, e.out[:0]
 	e.lazy.reset(src, start, level)
-	if level == Best {
+	if level == compression.Best {
 		e.optimal.reset(src)
 	}
 	for pos := start; pos < len(src); pos += blockSize {
@@ -137,9 +129,9 @@ func (e *encoder) appendChunk(dst, src []byte, pos int) []byte {
 // arrayMayWin guesses whether a chunk could be smaller without its matches.
 func (e *encoder) arrayMayWin(chunk []byte, lzSize int) bool {
 	switch {
-	case e.level == Best:
+	case e.level == compression.Best:
 		return true
-	case e.level == Fast || len(e.lists.plain) < len(chunk)/4 && lzSize > 256:
+	case e.level == compression.Fast || len(e.lists.plain) < len(chunk)/4 && lzSize > 256:
 		return false
 	}
 	return estimateSize(chunk) < lzSize || lzSize <= 256
@@ -151,7 +143,7 @@ func (e *encoder) appendLZ(dst, src []byte, pos int) []byte {
 	e.lists.collect(src, first, e.sequences)
 	start := len(dst)
 	dst = e.lists.appendChunk(dst, src[pos:first], &e.arrays)
-	if e.level != Best {
+	if e.level != compression.Best {
 		return dst
 	}
 	// Each parse is priced by the one before. Nothing says that it is smaller.

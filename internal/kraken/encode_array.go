@@ -1,6 +1,10 @@
 package kraken
 
-import "slices"
+import (
+	"slices"
+
+	"xfmount/compression"
+)
 
 const (
 	arrayHeaderSize = 5
@@ -12,7 +16,7 @@ const (
 // An arrayEncoder chooses and writes the coding of arrays. It uses long
 // headers only: in some places bit 7 of the first byte means something else.
 type arrayEncoder struct {
-	level   Level
+	level   compression.Level
 	parts   [maxParts]arrayPart
 	huffman huffmanEncoder
 	tans    tansEncoder
@@ -48,7 +52,7 @@ func (a *arrayEncoder) append(dst, data []byte) []byte {
 // split cuts data into even parts, then joins neighbours while that pays.
 func (a *arrayEncoder) split(parts []*arrayPart, data []byte) []*arrayPart {
 	count := 1
-	if a.level != Fast {
+	if a.level != compression.Fast {
 		count = min(max(len(data)/minPartSize, 1), maxParts)
 	}
 	for i := range count {
@@ -100,7 +104,7 @@ func (a *arrayEncoder) appendPart(dst, data []byte, counts *histogram) []byte {
 		return closeArray(append(openArray(dst), data[0]), start, arrayRunLength, data)
 	}
 	dst = a.appendCoded(dst, data, counts)
-	if a.level == Fast || !a.runs.collect(data, len(dst)-start) {
+	if a.level == compression.Fast || !a.runs.collect(data, len(dst)-start) {
 		return dst
 	}
 	a.spare = closeArray(a.runs.appendPayload(openArray(a.spare[:0]), a), 0, arrayRunLength, data)
@@ -117,7 +121,7 @@ func (a *arrayEncoder) appendCoded(dst, data []byte, counts *histogram) []byte {
 	ideal := int(cost / byteCost)
 	// Raw data decodes fastest, so coding has to save a little.
 	worthwhile := len(data) - len(data)/128
-	if a.level == Fast {
+	if a.level == compression.Fast {
 		worthwhile = len(data) - len(data)/16
 	}
 	if ideal+tableSize(symbols)*3/4 >= worthwhile {
@@ -127,7 +131,7 @@ func (a *arrayEncoder) appendCoded(dst, data []byte, counts *histogram) []byte {
 	dst = openArray(dst)
 	// tANS wastes no fractions of bits, but decodes more slowly.
 	huffmanSize := a.huffman.plan(counts)
-	if a.level != Fast && ideal+ideal/32+tableSize(symbols)/4+8 < huffmanSize {
+	if a.level != compression.Fast && ideal+ideal/32+tableSize(symbols)/4+8 < huffmanSize {
 		if dst = a.tans.append(dst, data, counts); len(dst)-start-arrayHeaderSize >= minTANSPayload {
 			return closeArray(dst, start, arrayTANS, data)
 		}

@@ -1,5 +1,7 @@
 package kraken
 
+import "xfmount/compression"
+
 const maxScale = 128
 
 // splitDistance returns a distance's code, remainder and extra bits. A job's
@@ -17,8 +19,8 @@ func splitDistance(distance int32, scale int) (code, remainder byte, bits, width
 
 // chooseScale picks the coding of distances. A scale pays where the data is
 // made of records of that size, which then shows as a common short distance.
-func chooseScale(distances []int32, level Level) int {
-	if level == Fast || len(distances) <= maxRawArray {
+func chooseScale(distances []int32, level compression.Level) int {
+	if level == compression.Fast || len(distances) <= maxRawArray {
 		return 0
 	}
 	best, bestSize := 0, scaledSize(distances, 0)
@@ -33,7 +35,7 @@ func chooseScale(distances []int32, level Level) int {
 		counts[min(distance, maxScale+1)]++
 	}
 	candidates := 1
-	if level == Best {
+	if level == compression.Best {
 		candidates = 6
 		try(2)
 		try(4)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/kraken"
 )
 
@@ -26,13 +27,13 @@ func TestEncodeKeepsTheGamesRules(t *testing.T) {
 }
 
 func TestEncodeAppends(t *testing.T) {
-	if got := kraken.Encode([]byte("head"), nil, kraken.Default); string(got) != "head" {
+	if got := kraken.Encode([]byte("head"), nil, compression.Default); string(got) != "head" {
 		t.Errorf("empty input gave %q", got)
 	}
 	for _, n := range []int{1000, 9 * chunk} {
 		raw := mixture(1, n)
-		want := append([]byte("head"), kraken.Encode(nil, raw, kraken.Fast)...)
-		if !bytes.Equal(kraken.Encode([]byte("head"), raw, kraken.Fast), want) {
+		want := append([]byte("head"), kraken.Encode(nil, raw, compression.Fast)...)
+		if !bytes.Equal(kraken.Encode([]byte("head"), raw, compression.Fast), want) {
 			t.Errorf("%d bytes: the stream depends on what it is appended to", n)
 		}
 	}
@@ -44,15 +45,15 @@ func TestEncodeIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		raw = append(raw, mixture(seed%11, 120_000)...)
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	want := kraken.Encode(nil, raw, kraken.Default)
+	want := kraken.Encode(nil, raw, compression.Default)
 	if err := kraken.CheckStrict(want, raw); err != nil {
 		t.Fatal(err)
 	}
-	if once := len(kraken.Encode(nil, raw[:11*120_000], kraken.Default)); len(want) > 2*once {
+	if once := len(kraken.Encode(nil, raw[:11*120_000], compression.Default)); len(want) > 2*once {
 		t.Errorf("four repeats take %d bytes and one %d: matches do not cross jobs", len(want), once)
 	}
 	runtime.GOMAXPROCS(5)
-	if !bytes.Equal(kraken.Encode(nil, raw, kraken.Default), want) {
+	if !bytes.Equal(kraken.Encode(nil, raw, compression.Default), want) {
 		t.Error("five cores give another stream than one")
 	}
 }
@@ -105,7 +106,7 @@ func TestOozDecodesRealData(t *testing.T) {
 	for i, segment := range segments(t) {
 		if i%7 == 0 && segment.size < 2*chunk {
 			raw := segment.decode(t)
-			all = append(all, generatedCase{segment.name, raw, kraken.Encode(nil, raw, kraken.Default)})
+			all = append(all, generatedCase{segment.name, raw, kraken.Encode(nil, raw, compression.Default)})
 		}
 	}
 	checkWithOoz(t, all)

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"xfmount/compression"
 	"xfmount/internal/kraken"
 )
 
 const chunk = 1 << 17
 
-var levels = []kraken.Level{kraken.Fast, kraken.Default, kraken.Best}
+var levels = []compression.Level{compression.Fast, compression.Default, compression.Best}
 
 // A texture appends n bytes with some statistical character.
 type texture func(r *rand.Rand, data []byte, n int) []byte
@@ -96,7 +97,7 @@ type generatedCase struct {
 // generatedCases covers each texture at the sizes where the format changes
 // form, and mixtures of them, at every level.
 func generatedCases() (cases []generatedCase) {
-	add := func(name string, raw []byte, levels []kraken.Level) {
+	add := func(name string, raw []byte, levels []compression.Level) {
 		for _, level := range levels {
 			name := fmt.Sprintf("%s, %d bytes, level %d", name, len(raw), level)
 			cases = append(cases, generatedCase{name, raw, kraken.Encode(nil, raw, level)})

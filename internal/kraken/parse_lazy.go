@@ -3,6 +3,8 @@ package kraken
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"xfmount/compression"
 )
 
 const (
@@ -28,7 +30,7 @@ type lazyParser struct {
 	// The latest two positions of each hash of 4 and of 8 bytes.
 	short, long []uint64
 	shift       uint // from a hash to its index
-	level       Level
+	level       compression.Level
 	recent      recentDistances
 }
 
@@ -37,9 +39,9 @@ type candidate struct {
 	length, distance, score int
 }
 
-func (p *lazyParser) reset(src []byte, start int, level Level) {
+func (p *lazyParser) reset(src []byte, start int, level compression.Level) {
 	tableBits, stride := min(max(log2(len(src))-1, 8), 16), 5
-	if level == Fast {
+	if level == compression.Fast {
 		tableBits, stride = min(tableBits, 14), 61
 	}
 	p.level, p.shift = level, uint(64-tableBits)
@@ -72,7 +74,7 @@ func (p *lazyParser) parse(sequences []sequence, src []byte, pos int) []sequence
 	p.recent = firstDistances
 	limit, done := len(src)-matchStartMargin, pos
 	skipShift, lookAhead := uint(7), 64
-	if p.level == Fast {
+	if p.level == compression.Fast {
 		skipShift, lookAhead = 3, 0
 	}
 	for pos < limit {
@@ -98,7 +100,7 @@ func (p *lazyParser) parse(sequences []sequence, src []byte, pos int) []sequence
 		p.recent.use(int32(best.distance))
 		pos += best.length
 		done = pos
-		if p.level != Fast {
+		if p.level != compression.Fast {
 			for at, step := searched+1, 1; at < pos-1; at, step = at+step, 2*step+1 {
 				p.insert(src, at)
 			}

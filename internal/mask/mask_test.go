@@ -13,9 +13,9 @@ import (
 	"slices"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/bcn"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 	"xfmount/internal/texture"
 )
@@ -49,7 +49,7 @@ func maskOf(layers ...*image.Gray) []byte {
 	for _, img := range layers {
 		pictures = append(pictures, pixel.FromImage(img))
 	}
-	return must(New(pictures, kark.Fast))
+	return must(New(pictures, compression.Fast))
 }
 
 func opened(resource []byte) *Mask {
@@ -64,7 +64,7 @@ func layerOf(resource []byte, index int) *image.Gray {
 func save(img image.Image, index int, current []byte, served ...[]byte) (texture.Result, error) {
 	var file bytes.Buffer
 	must(0, png.Encode(&file, img))
-	return Import(texture.Edit{Saved: file.Bytes(), Current: current, Served: served, Level: kark.Fast, Warnf: func(string, ...any) {}}, index)
+	return Import(texture.Edit{Saved: file.Bytes(), Current: current, Served: served, Level: compression.Fast, Warnf: func(string, ...any) {}}, index)
 }
 
 // scrambled has random tiles, shifts and blocks, as no encoder of ours would write them.
@@ -106,7 +106,7 @@ func (m *Mask) texel(layer, x, y int) uint8 {
 func TestLayersFollowTheDefinition(t *testing.T) {
 	for _, g := range geometries {
 		m := scrambled(g, 1)
-		resource := must(m.newFile().Save(kark.Fast))
+		resource := must(m.newFile().Save(compression.Fast))
 		for layer := range m.Layers {
 			img := layerOf(resource, layer)
 			for i, got := range img.Pix {
@@ -124,7 +124,7 @@ func TestLayersFollowTheDefinition(t *testing.T) {
 
 func TestAnySizeThatExportsImports(t *testing.T) {
 	for _, g := range geometries {
-		resource := must(scrambled(g, 2).newFile().Save(kark.Fast))
+		resource := must(scrambled(g, 2).newFile().Save(compression.Fast))
 		for layer := range 3 {
 			size := layerOf(resource, layer).Rect.Size()
 			want := painted(speckles(size.X, size.Y, 3), image.Rect(0, 0, 1, 1), 200)
@@ -150,7 +150,7 @@ func TestAnySizeThatExportsImports(t *testing.T) {
 }
 
 func TestSmallEditKeepsDistantTexels(t *testing.T) {
-	resource := must(scrambled(geometries[0], 4).newFile().Save(kark.Fast))
+	resource := must(scrambled(geometries[0], 4).newFile().Save(compression.Fast))
 	before := layerOf(resource, 1)
 	after := layerOf(must(save(painted(before, image.Rect(0, 0, 16, 16), 0), 1, resource)).Resource, 1)
 	if tiles := image.Rect(0, 0, 28, 28); after.Pix[0] != 0 || !same(painted(after, tiles, 0), painted(before, tiles, 0)) {
@@ -218,7 +218,7 @@ func TestManyLargeLayersNeedMemoryForOne(t *testing.T) {
 			d.set(tile, use{cell, layer, 0})
 		}
 	}
-	resource, piece := must(must(d.assemble()).newFile().Save(kark.Fast)), make([]byte, 1<<20)
+	resource, piece := must(must(d.assemble()).newFile().Save(compression.Fast)), make([]byte, 1<<20)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	file := must(opened(resource).PNG(layers - 1))
@@ -241,7 +241,7 @@ func FuzzMask(f *testing.F) {
 		for i, field := range made.headerFields()[:min(len(sizes), 8)] {
 			*field.value = int(sizes[i])
 		}
-		resource := must(made.newFile().Save(kark.Fast))
+		resource := must(made.newFile().Save(compression.Fast))
 		_, m, err := parse(resource)
 		if err != nil {
 			return

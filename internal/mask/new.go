@@ -1,9 +1,9 @@
 package mask
 
 import (
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 	"xfmount/internal/pngfile"
 )
@@ -16,7 +16,7 @@ const (
 // New returns an .mlmask with a layer for each picture, taken from its red channel.
 // Those of neither the largest nor the smallest size are scaled to the largest.
 // The first layer should be white.
-func New(layers []pixel.Image, level kark.Level) ([]byte, error) {
+func New(layers []pixel.Image, level compression.Level) ([]byte, error) {
 	if len(layers) == 0 {
 		return nil, fault.Unsupportedf("a mask needs at least one layer")
 	}

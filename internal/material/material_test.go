@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/material"
 	mt "xfmount/internal/material/materialtest"
 	"xfmount/internal/mesh"
@@ -115,7 +115,7 @@ func TestEmbeddedAndBufferedMaterials(t *testing.T) {
 		{Path: `x\inside.mi`, Root: mt.Instance("x/t.mt", mt.Values{"Map": "x/inside.xbm"})},
 		{Path: `x\inside.xbm`, Root: cr2w.Struct("CBitmapTexture")},
 	}
-	d.Files["a.mesh"] = d.Must(file.Save(kark.Fast))
+	d.Files["a.mesh"] = d.Must(file.Save(compression.Fast))
 	file, _ = d.Open("a.mesh")
 	wantParts(t, compactJSON(t, d, file, ""), `MaterialTemplate:x\t.mt`, fmt.Sprintf(`Map:dir\a.mesh_embedded\%d.xbm`, names.Hash("x/inside.xbm")))
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/gltf"
 	"xfmount/internal/gltf/gltftest"
-	"xfmount/internal/kark"
 	"xfmount/internal/mesh"
 	"xfmount/internal/mesh/meshtest"
 )
@@ -46,7 +46,7 @@ func (f *fixture) file() *cr2w.File {
 func (f *fixture) store(file *cr2w.File) {
 	f.t.Helper()
 	var err error
-	f.resource, err = file.Save(kark.Fast)
+	f.resource, err = file.Save(compression.Fast)
 	f.must(err)
 }
 

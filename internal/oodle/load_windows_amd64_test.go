@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kark"
 	"xfmount/internal/kraken"
@@ -96,7 +97,7 @@ func TestStandInAsCodec(t *testing.T) {
 	kark.Register(kark.Compare(openByHash(t, standIn(t, "unsigned.dll"))))
 	defer kark.Register(nil)
 	raw := bytes.Repeat([]byte("wake up "), 100)
-	frame := kark.Frame(raw, kark.Default)
+	frame := kark.Frame(raw, compression.Default)
 	if string(frame[kark.HeaderSize:]) != "\xCC\x06"+string(raw) {
 		t.Fatalf("the DLL did not make this frame: %q", frame)
 	}
@@ -104,7 +105,7 @@ func TestStandInAsCodec(t *testing.T) {
 	if err := kark.DecodeInto(got[:len(raw)], frame); err != nil || string(got) != string(raw)+"\x00" {
 		t.Errorf("got %q, error %v", got, err)
 	}
-	if err := kark.DecodeStream(raw, kraken.Encode(nil, raw, kraken.Fast)); !errors.Is(err, fault.Malformed) {
+	if err := kark.DecodeStream(raw, kraken.Encode(nil, raw, compression.Fast)); !errors.Is(err, fault.Malformed) {
 		t.Errorf("a stream that only the built-in codec reads: error %v", err)
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
-	"xfmount/internal/kraken"
 )
 
 const idleTime = time.Minute
@@ -123,10 +123,10 @@ func (l *Library) Decode(dst, stream []byte) error {
 }
 
 // levels holds Oodle's SuperFast, Normal and Optimal2.
-var levels = map[kraken.Level]int32{kraken.Fast: 1, kraken.Default: 4, kraken.Best: 6}
+var levels = map[compression.Level]int32{compression.Fast: 1, compression.Default: 4, compression.Best: 6}
 
 // Encode appends a Kraken stream of raw, which must not be empty, to dst.
-func (l *Library) Encode(dst, raw []byte, level kraken.Level) ([]byte, error) {
+func (l *Library) Encode(dst, raw []byte, level compression.Level) ([]byte, error) {
 	m, err := l.enter()
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"xfmount/internal/kark"
+	"xfmount/compression"
 	"xfmount/names"
 )
 
@@ -29,7 +29,7 @@ type Moved struct {
 
 // Move moves a resource or a folder in a writable tree, and points every reference in the tree
 // at the new paths. A resource goes into to if that ends in a slash or is a folder.
-func (s Source) Move(ctx context.Context, from, to string, level kark.Level) (Moved, error) {
+func (s Source) Move(ctx context.Context, from, to string, level compression.Level) (Moved, error) {
 	m, err := s.planMove(ctx, from, to)
 	if err != nil {
 		return Moved{}, err

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/names"
 )
 
@@ -31,7 +31,7 @@ func atlasOf(parts ...mapper) []byte {
 		}
 		slots.Append(cr2w.Struct("inkTextureSlot").Set("texture", cr2w.AsyncRef(bitmapClass, texture)).Set("parts", list))
 	}
-	return must(cr2w.New(cr2w.Struct("inkTextureAtlas").Set("slots", slots)).Save(kark.Fast))
+	return must(cr2w.New(cr2w.Struct("inkTextureAtlas").Set("slots", slots)).Save(compression.Fast))
 }
 
 func openAtlas(atlas, sheet []byte) (*Atlas, error) {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 )
 
@@ -18,7 +18,7 @@ type Edit struct {
 	// that the file may have been made from, oldest first.
 	Current []byte
 	Served  [][]byte
-	Level   kark.Level
+	Level   compression.Level
 	Warnf   func(format string, args ...any)
 }
 

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 )
 
@@ -65,9 +65,9 @@ func ImportPNG(e Edit) (Result, error) {
 
 // levelFor hurries over data that did not shrink by a quarter before. Searching it
 // takes longest, several times the rest of a small edit, and gains least.
-func (e Edit) levelFor(data []byte) kark.Level {
-	if e.Level == kark.Default && len(e.Current) > len(data)/4*3 && len(data) > alwaysSearched {
-		return kark.Fast
+func (e Edit) levelFor(data []byte) compression.Level {
+	if e.Level == compression.Default && len(e.Current) > len(data)/4*3 && len(data) > alwaysSearched {
+		return compression.Fast
 	}
 	return e.Level
 }

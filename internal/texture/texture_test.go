@@ -15,10 +15,10 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/dds"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 )
 
@@ -58,7 +58,9 @@ func encoded(img image.Image) []byte {
 	return file.Bytes()
 }
 
-func xbm(img image.Image, s Settings) []byte { return must(New(pixel.FromImage(img), s, kark.Fast)) }
+func xbm(img image.Image, s Settings) []byte {
+	return must(New(pixel.FromImage(img), s, compression.Fast))
+}
 
 func opened(resource []byte) *Texture {
 	return must(Open(bytes.NewReader(resource), int64(len(resource))))
@@ -78,7 +80,7 @@ func decoded(c content) *image.NRGBA {
 }
 
 func edit(saved, current []byte, served ...[]byte) Edit {
-	return Edit{Path: "base/a.xbm", Saved: saved, Current: current, Served: served, Level: kark.Fast, Warnf: func(string, ...any) {}}
+	return Edit{Path: "base/a.xbm", Saved: saved, Current: current, Served: served, Level: compression.Fast, Warnf: func(string, ...any) {}}
 }
 
 // altered returns a resource with a change to its root and its blob.
@@ -86,7 +88,7 @@ func altered(resource []byte, change func(root, blob *cr2w.Value)) []byte {
 	file, t, err := parse(resource)
 	must(0, err)
 	change(t.root, t.blob)
-	return must(file.Save(kark.Fast))
+	return must(file.Save(compression.Fast))
 }
 
 // ofSlices makes a texture of 2 x 2 slices, in which slice i is the colour i+1 throughout.
@@ -103,7 +105,7 @@ func ofSlices(class, kind string, n int) []byte {
 	if class == probeClass {
 		holder = "textureData"
 	}
-	return must(cr2w.New(cr2w.Struct(class).Set(holder, t.root.Field("renderTextureResource"))).Save(kark.Fast))
+	return must(cr2w.New(cr2w.Struct(class).Set(holder, t.root.Field("renderTextureResource"))).Save(compression.Fast))
 }
 
 func identityLUT(n int) []byte {

@@ -3,9 +3,9 @@ package texture
 import (
 	"bytes"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/fault"
-	"xfmount/internal/kark"
 	"xfmount/internal/pixel"
 )
 
@@ -19,7 +19,7 @@ var (
 const bufferFlags = 0x20000
 
 // New returns an .xbm of a picture. The settings must not be those of a float format.
-func New(picture pixel.Image, s Settings, level kark.Level) ([]byte, error) {
+func New(picture pixel.Image, s Settings, level compression.Level) ([]byte, error) {
 	setup := cr2w.Struct("STextureGroupSetup").Set("allowTextureDowngrade", cr2w.Bool(false))
 	file := cr2w.New(cr2w.Struct(bitmapClass).Set("cookingPlatform", cr2w.Enum("ECookingPlatform", "PLATFORM_PC")).Set("setup", setup))
 	if err := encodeInto(file.Root(), picture, s); err != nil {
@@ -29,7 +29,7 @@ func New(picture pixel.Image, s Settings, level kark.Level) ([]byte, error) {
 }
 
 // save returns a patched texture, provided that it reads back. Damage in the original can hide the new image.
-func save(file *cr2w.File, level kark.Level) ([]byte, error) {
+func save(file *cr2w.File, level compression.Level) ([]byte, error) {
 	resource, err := file.Save(level)
 	if err != nil {
 		return nil, err

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
 	"xfmount/internal/gltf"
 	"xfmount/internal/gltf/gltftest"
-	"xfmount/internal/kark"
 	"xfmount/internal/mask"
 	"xfmount/internal/material"
 	mt "xfmount/internal/material/materialtest"
@@ -47,7 +47,7 @@ func stocked(t testing.TB) *mt.Depot {
 	d.AddTexture("normal.xbm", false, mt.Halves(rgba(204, 178, 0, 255), rgba(128, 128, 0, 255)))
 	d.AddTexture("top.xbm", false, mt.Halves(full, rgba(0, 0, 0, 0)))
 	d.AddTexture("ramp.xbm", true, mt.Halves(blue, blue))
-	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{mt.Halves(full, full), mt.Halves(full, empty)}, kark.Fast))
+	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{mt.Halves(full, full), mt.Halves(full, empty)}, compression.Fast))
 
 	const stop = "rendGradientEntry"
 	blueToRed := func() *cr2w.Value {

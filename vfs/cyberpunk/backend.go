@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"xfmount/compression"
 	"xfmount/convert"
 	"xfmount/internal/datapack"
 	"xfmount/internal/diskfile"
@@ -46,7 +47,7 @@ type Options struct {
 	// glob patterns, and those that they refer to. The others still open by name.
 	Only []string
 	// Level says how hard to compress.
-	Level convert.Level
+	Level compression.Level
 	// AllLODs puts every level of detail of a mesh in its GLB, not only the finest.
 	AllLODs bool
 	// RootMotion makes the clips in an animation set's GLB move through the scene, not play on the spot.

@@ -12,14 +12,13 @@ import (
 	"time"
 
 	"xfmount/archive"
-	"xfmount/convert"
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/names"
 	"xfmount/vfs"
 )
 
-const fast = convert.Fast
+const fast = compression.Fast
 
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
@@ -46,7 +45,7 @@ func writeFile(t testing.TB, path, content string) string {
 // writeArchive puts an archive at path as a mod manager does: whole, by a rename.
 func writeArchive(t testing.TB, path string, content files) string {
 	t.Helper()
-	w := archive.Writer{Level: archive.Fast}
+	w := archive.Writer{Level: compression.Fast}
 	for name, data := range content {
 		res := archive.Resource{Path: name, Content: strings.NewReader(data)}
 		if name, nameless := strings.CutPrefix(name, "?"); nameless {
@@ -82,7 +81,7 @@ func referring(t testing.TB, class string, paths ...string) string {
 	for _, path := range paths {
 		references = append(references, cr2w.Ref("CResource", names.Depot(path)))
 	}
-	data, err := cr2w.New(cr2w.Struct(class).Set("uses", cr2w.Array("rRef:CResource", references...))).Save(kark.Fast)
+	data, err := cr2w.New(cr2w.Struct(class).Set("uses", cr2w.Array("rRef:CResource", references...))).Save(compression.Fast)
 	check(t, err)
 	return string(data)
 }

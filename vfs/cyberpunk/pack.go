@@ -83,7 +83,7 @@ func (b *Backend) pack(ctx context.Context, p *packing, changes []vfs.Change, pr
 		b.noteReturning(p)
 		return nil
 	}
-	writer := &archive.Writer{Level: archive.Level(b.options.Level), Progress: progress, Warn: p.note}
+	writer := &archive.Writer{Level: b.options.Level, Progress: progress, Warn: p.note}
 	p.fill(writer)
 	links := diskfile.Links(p.target)
 	var old *diskfile.File

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/mask"
 	"xfmount/internal/material/materialtest"
 	"xfmount/internal/mesh"
@@ -45,7 +45,7 @@ func TestAMeshWinsTheMaterialsNameFromAMorphTarget(t *testing.T) {
 func TestEmbeddedFilesOpenWhereTheMaterialsSay(t *testing.T) {
 	d := materialtest.NewDepot(t)
 	picture := materialtest.Halves(color.NRGBA{R: 255, A: 255}, color.NRGBA{B: 255, A: 255})
-	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{picture, picture}, kark.Fast))
+	d.Files["m.mlmask"] = d.Must(mask.New([]pixel.Image{picture, picture}, compression.Fast))
 	values := materialtest.Values{"BaseColor": d.AddTexture("t.xbm", true, picture), "Mask": "m.mlmask", "Ramp": d.Add("g.gradient", cr2w.Struct("CGradient"))}
 	file := d.Mesh([]mesh.Material{{Name: "m", Instance: materialtest.Instance("t.mt", values)}}, "m")
 	for _, name := range []string{"t.xbm", "m.mlmask", "g.gradient"} {
@@ -53,7 +53,7 @@ func TestEmbeddedFilesOpenWhereTheMaterialsSay(t *testing.T) {
 		check(t, err)
 		file.Embedded = append(file.Embedded, cr2w.Embedded{Path: name, Root: inner.Root()})
 	}
-	mod := writeArchive(t, temp(t, "mod.archive"), files{"x/a.mesh": string(d.Must(file.Save(kark.Fast)))})
+	mod := writeArchive(t, temp(t, "mod.archive"), files{"x/a.mesh": string(d.Must(file.Save(compression.Fast)))})
 	tree, err := vfs.New(open(t, Options{MountPoint: "/mnt"}, mod), vfs.Options{})
 	check(t, err)
 	defer tree.Close()

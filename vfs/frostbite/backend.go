@@ -19,13 +19,13 @@ import (
 	"path/filepath"
 	"sync"
 
+	"xfmount/compression"
 	"xfmount/internal/diskfile"
 	"xfmount/internal/fault"
 	"xfmount/internal/fb/mod"
 	"xfmount/internal/fb/stack"
 	"xfmount/internal/home"
 	"xfmount/internal/index"
-	"xfmount/internal/kraken"
 	"xfmount/internal/target"
 	"xfmount/vfs"
 )
@@ -39,20 +39,10 @@ type Options struct {
 	// Its assets open by name, but are not listed.
 	Game string
 	// Level says how hard to compress.
-	Level Level
+	Level compression.Level
 	// Home is the folder for indexes and locks, in place of XFMOUNT_HOME or the user's own.
 	Home string
 }
-
-// Level says how hard a pack compresses.
-type Level int
-
-// The levels.
-const (
-	Default = Level(kraken.Default)
-	Fast    = Level(kraken.Fast)
-	Best    = Level(kraken.Best)
-)
 
 // Backend is a game with its mods. It is safe for concurrent use.
 type Backend struct {
@@ -89,7 +79,7 @@ func Open(sources []string, options Options) (_ *Backend, err error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{store: index.Store(h.Indexes()), packer: mod.Packer{Level: kraken.Level(options.Level)}}
+	b := &Backend{store: index.Store(h.Indexes()), packer: mod.Packer{Level: options.Level}}
 	b.packer.Sources = stack.Sources{Game: resolve(options.Game), Target: resolve(options.Out)}
 	for _, source := range sources {
 		b.packer.Sources.Folders = append(b.packer.Sources.Folders, resolve(source))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/corpus"
 	"xfmount/internal/fault"
 	"xfmount/internal/fb/fbtest"
@@ -91,7 +92,7 @@ func TestEditingThroughAMount(t *testing.T) {
 func TestEditingARealGame(t *testing.T) {
 	const font, credits = "ui/fonts/versus-ultra/versus-ultra.rimettffontfile.res", "ui/creditsexc/creditsfinal.ebx"
 	game, out := unbound(t), t.TempDir()
-	_, tree := open(t, Options{Out: out, Level: Fast}, game)
+	_, tree := open(t, Options{Out: out, Level: compression.Fast}, game)
 	edits := map[string][]byte{font: sound, credits: document("Credits"), "chunks/a403cbcf-8214-aeb7-47f4-facae42b0cb9.chunk": []byte("text")}
 	for name, data := range edits {
 		save(t, tree, name, data)

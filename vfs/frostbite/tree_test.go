@@ -16,13 +16,13 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/fb"
 	"xfmount/internal/fb/cas"
 	"xfmount/internal/fb/fbtest"
 	"xfmount/internal/fb/stack"
 	"xfmount/internal/gltf"
-	"xfmount/internal/kraken"
 	"xfmount/names"
 )
 
@@ -98,7 +98,7 @@ func TestRegionsInSBFilesAndManifestsInBlocks(t *testing.T) {
 	data := fbtest.NewData(game)
 	asset := data.EBX("a", document("A"))
 	manifest := fb.Manifest{Entries: []fb.Entry{asset.Entry}}
-	region := must((&fb.Region{Files: []fb.Location{data.Raw(cas.Encode(nil, manifest.Marshal(), kraken.Fast)), asset.At}}).Marshal())
+	region := must((&fb.Region{Files: []fb.Location{data.Raw(cas.Encode(nil, manifest.Marshal(), compression.Fast)), asset.At}}).Marshal())
 	data.WriteFile("Win32/a.sb", append([]byte("pad"), region...))
 	data.WriteTOC("a", fb.TOC{Bundles: []fb.Bundle{{Name: "b", InSB: true, SBOffset: 3, SBSize: uint32(len(region))}}})
 	_, tree := open(t, Options{}, game)

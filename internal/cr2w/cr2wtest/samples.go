@@ -10,14 +10,14 @@ import (
 	"strconv"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 )
 
 // Save returns the bytes of a file.
 func Save(t testing.TB, f *cr2w.File) []byte {
 	t.Helper()
-	data, err := f.Save(kark.Fast)
+	data, err := f.Save(compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}

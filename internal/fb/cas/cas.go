@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -77,7 +78,7 @@ func (h header) put(dst []byte) {
 
 // Encode appends an asset's stored form to dst: blocks of Kraken, or of the bytes
 // themselves where that is no larger. They are the only two kinds that skate. has.
-func Encode(dst, asset []byte, level kraken.Level) []byte {
+func Encode(dst, asset []byte, level compression.Level) []byte {
 	for {
 		piece := asset[:min(len(asset), BlockSize)]
 		start := len(dst) + headerSize

@@ -16,6 +16,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 	"pgregory.net/rapid"
 
+	"xfmount/compression"
 	"xfmount/internal/fault"
 	"xfmount/internal/kraken"
 )
@@ -48,7 +49,7 @@ func samplePayloads() map[codec][]byte {
 	encoder, _ := zstd.NewWriter(nil)
 	return map[codec][]byte{
 		codecStored: sample, codecZlib: deflated.Bytes(), codecLZ4: lz[:n],
-		codecZstd: encoder.EncodeAll(sample, nil), codecKraken: kraken.Encode(nil, sample, kraken.Fast),
+		codecZstd: encoder.EncodeAll(sample, nil), codecKraken: kraken.Encode(nil, sample, compression.Fast),
 	}
 }
 
@@ -76,7 +77,7 @@ func TestEncodedHeaders(t *testing.T) {
 	noise := make([]byte, BlockSize)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for want, asset := range map[uint64][]byte{0x00000000_00700000: nil, 0x00010000_00710000: noise, 0x00000004_00700004: []byte("ebx!")} {
-		if got := Encode(nil, asset, kraken.Fast); !bytes.Equal(got, append(binary.BigEndian.AppendUint64(nil, want), asset...)) {
+		if got := Encode(nil, asset, compression.Fast); !bytes.Equal(got, append(binary.BigEndian.AppendUint64(nil, want), asset...)) {
 			t.Errorf("%d bytes are stored as %d with the header %x", len(asset), len(got), got[:headerSize])
 		}
 	}
@@ -128,7 +129,7 @@ func FuzzBlocks(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = DecodeAll(data)
-		if got, err := DecodeAll(Encode(nil, data, kraken.Fast)); err != nil || !bytes.Equal(got, data) {
+		if got, err := DecodeAll(Encode(nil, data, compression.Fast)); err != nil || !bytes.Equal(got, data) {
 			t.Fatal("no round trip", err)
 		}
 	})

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"xfmount/compression"
 	"xfmount/internal/fb"
 	"xfmount/internal/fb/cas"
-	"xfmount/internal/kraken"
 )
 
 var le = binary.LittleEndian
@@ -84,7 +84,7 @@ func (l *Layer) Raw(data []byte) fb.Location {
 }
 
 func (l *Layer) store(entry fb.Entry, data []byte) Asset {
-	stored := cas.Encode(nil, data, kraken.Fast)
+	stored := cas.Encode(nil, data, compression.Fast)
 	entry.SHA1, entry.Size = sha1.Sum(stored), uint32(len(data))
 	return Asset{Entry: entry, At: l.Raw(stored)}
 }

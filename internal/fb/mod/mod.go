@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"xfmount/compression"
 	"xfmount/internal/fb"
 	"xfmount/internal/fb/stack"
-	"xfmount/internal/kraken"
 )
 
 // Edits has the new content of assets, by their paths in the tree. nil takes an asset out of the mod.
@@ -24,7 +24,7 @@ type Edits map[string][]byte
 // Packer writes the target of a stack.
 type Packer struct {
 	Sources stack.Sources
-	Level   kraken.Level
+	Level   compression.Level
 	// Progress, if set, is told how many bytes of the edits are compressed.
 	Progress func(done, total int64)
 	// Step, if set, is called between the steps of a pack, for tests to stop it there.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/cr2w"
-	"xfmount/internal/kark"
 	"xfmount/internal/mesh"
 	"xfmount/internal/mesh/meshtest"
 	"xfmount/internal/pixel"
@@ -53,7 +53,7 @@ func (d *Depot) Must(data []byte, err error) []byte {
 
 // Add stores a resource with this root, and returns its path.
 func (d *Depot) Add(path string, root *cr2w.Value) string {
-	d.Files[path] = d.Must(cr2w.New(root).Save(kark.Fast))
+	d.Files[path] = d.Must(cr2w.New(root).Save(compression.Fast))
 	return path
 }
 
@@ -69,7 +69,7 @@ func Halves(top, bottom color.NRGBA) pixel.Image {
 // AddTexture stores a picture without loss, and returns its path.
 func (d *Depot) AddTexture(path string, gamma bool, picture pixel.Image) string {
 	settings := texture.Settings{Group: "TEXG_Generic_Color", Compression: "TCM_None", RawFormat: "TRF_TrueColor", Gamma: gamma}
-	d.Files[path] = d.Must(texture.New(picture, settings, kark.Fast))
+	d.Files[path] = d.Must(texture.New(picture, settings, compression.Fast))
 	return path
 }
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"xfmount/internal/kark"
+	"xfmount/compression"
 	"xfmount/internal/mesh"
 )
 
@@ -67,7 +67,7 @@ func Build(t testing.TB, d mesh.Design) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	resource, err := file.Save(kark.Fast)
+	resource, err := file.Save(compression.Fast)
 	if err != nil {
 		t.Fatal(err)
 	}
