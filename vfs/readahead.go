@@ -182,7 +182,7 @@ func (r *readAhead) pick(budget int64) (name string, isFolder bool) {
 	}
 	if !r.halted && w.reads >= walkEvidence && budget > 0 && len(w.ready) < filesAhead {
 		for _, l := range slices.Backward(r.listings) {
-			if name, isFolder = w.pickIn(l); name != "" {
+			if name, isFolder = w.pickIn(l, budget); name != "" {
 				return name, isFolder
 			}
 		}
@@ -191,13 +191,14 @@ func (r *readAhead) pick(budget int64) (name string, isFolder bool) {
 	return "", false
 }
 
-func (w *walk) pickIn(l *listing) (name string, isFolder bool) {
+func (w *walk) pickIn(l *listing, budget int64) (name string, isFolder bool) {
 	if l.folder != w.folder && !w.isTree {
 		return "", false
 	}
 	var largest *listedSibling // the one that the program would wait longest for
 	for i := range min(len(l.siblings), 2*filesAhead) {
-		if s := &l.siblings[(l.next+i)%len(l.siblings)]; !s.taken && w.kinds[s.kind] && (largest == nil || s.size > largest.size) {
+		s := &l.siblings[(l.next+i)%len(l.siblings)]
+		if !s.taken && w.kinds[s.kind] && s.size <= budget && (largest == nil || s.size > largest.size) {
 			largest = s
 		}
 	}

@@ -3,12 +3,14 @@ package vfs_test
 import (
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"xfmount/internal/toygame"
 	"xfmount/vfs"
 )
 
@@ -79,6 +81,87 @@ func TestReadingAheadNeitherLogsNorMeasuresUnasked(t *testing.T) {
 		}
 		if _, err := f.ReadFile("c/bad.png"); err == nil || !strings.Contains(log.String(), "c/bad.png") {
 			t.Errorf("got %v, and the log has %q", err, &log)
+		}
+	})
+}
+
+// stalledGame's exports of the folder "slow" wait until proceed is closed.
+type stalledGame struct {
+	*toygame.Game
+	proceed chan struct{}
+}
+
+func (g stalledGame) Siblings() []vfs.Sibling {
+	siblings := g.Game.Siblings()
+	for i, s := range siblings {
+		siblings[i].Export = func(r vfs.Resource, part string) (vfs.Content, error) {
+			if strings.HasPrefix(r.Path, "slow/") {
+				<-g.proceed
+			}
+			return s.Export(r, part)
+		}
+	}
+	return siblings
+}
+
+func TestReadingAheadHidesNoFailedSave(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer slog.SetDefault(slog.Default())
+	var log strings.Builder
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	synctest.Test(t, func(t *testing.T) {
+		const decodesAtOnce = 4
+		files, dir := map[string][]byte{}, t.TempDir()
+		for i := range decodesAtOnce {
+			files[fmt.Sprintf("a/%d.toy", i)], files[fmt.Sprintf("slow/%d.toy", i)] = original.Resource(), original.Resource()
+		}
+		f := &fixture{t: t}
+		game, err := toygame.Create(filepath.Join(dir, "mod.toys"), files)
+		f.must(err)
+		stalled := stalledGame{game, make(chan struct{})}
+		f.FS, err = vfs.New(stalled, vfs.Options{Overlay: filepath.Join(dir, "overlay")})
+		f.must(err)
+		defer f.Close()
+		readThree := func() {
+			for i := range 3 {
+				f.read(fmt.Sprintf("a/%d.png", i))
+			}
+			synctest.Wait()
+		}
+		readThree()
+		for i := range decodesAtOnce {
+			go f.read(fmt.Sprintf("slow/%d.png", i))
+		}
+		synctest.Wait()
+		_, err = f.List("a")
+		f.must(err)
+		readThree() // now the fourth waits its turn to be read ahead
+
+		f.write("a/3.png", "junk")
+		f.must(f.Import(t.Context()))
+		close(stalled.proceed)
+		synctest.Wait()
+		if listed := f.read(".xfmount/errors.txt"); !strings.Contains(listed, "a/3.png") || !strings.Contains(log.String(), "a/3.png") {
+			t.Errorf("errors.txt has %q, and the log %q", listed, &log)
+		}
+	})
+}
+
+func TestReadingAheadLeavesWhatWouldFillTheCache(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const cacheSize = 1 << 20
+	good := original.Resource()
+	synctest.Test(t, func(t *testing.T) {
+		files := map[string][]byte{"1.toy": good, "2.toy": good, "3.toy": good, "4.toy": good, "huge.toy": make([]byte, cacheSize)}
+		f := fixtureIn(t, t.TempDir(), files, vfs.Options{CacheSize: cacheSize})
+		_, err := f.List(".")
+		f.must(err)
+		for _, name := range []string{"1.png", "2.png", "3.png"} {
+			f.read(name)
+		}
+		synctest.Wait()
+		if got := f.Status().Conversions; got != 4 {
+			t.Errorf("%d siblings are decoded, want the 4 small ones", got)
 		}
 	})
 }

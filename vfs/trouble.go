@@ -42,6 +42,8 @@ type troubleLog struct {
 	files map[string]*trouble // by key
 	// hushed is the file that is being read ahead. Nobody has asked for it, so the log waits until someone does.
 	hushed string
+	// ofSaves counts the messages about saves, which an export that began earlier must not clear.
+	ofSaves uint64
 }
 
 type trouble struct {
@@ -51,6 +53,7 @@ type trouble struct {
 	version  uint64 // of the sibling that failed; 0 if trying again might work
 	warnings []string
 	unlogged []func()
+	ofSave   uint64 // the number of its latest message about a save
 }
 
 // entry needs mu. It returns nil when the log is full.
@@ -76,7 +79,7 @@ func (t *troubleLog) fail(name string, version uint64, doing task, err error) {
 		return
 	}
 	if e.err == nil || e.err.Error() != err.Error() {
-		t.log(e, func() { slog.Error(doing.failed, "file", name, "cause", err, "topic", doing.topic) })
+		t.log(e, doing, func() { slog.Error(doing.failed, "file", name, "cause", err, "topic", doing.topic) })
 	}
 	if e.doing, e.err, e.version = doing, err, version; fault.KindOf(err) == fault.IO {
 		e.version = 0
@@ -84,25 +87,29 @@ func (t *troubleLog) fail(name string, version uint64, doing task, err error) {
 }
 
 func (t *troubleLog) warn(name, message string) {
-	t.addWarning(name, message, func() { slog.Warn(message, "file", name) })
+	t.addWarning(name, message, importing, func() { slog.Warn(message, "file", name) })
 }
 
 func (t *troubleLog) warnOfExport(name, message string) {
-	t.addWarning(name, message, func() { slog.Log(context.Background(), t.readingLevel(), message, "file", name, "topic", "export") })
+	t.addWarning(name, message, reading, func() { slog.Log(context.Background(), t.readingLevel(), message, "file", name, "topic", "export") })
 }
 
-func (t *troubleLog) addWarning(name, message string, write func()) {
+func (t *troubleLog) addWarning(name, message string, doing task, write func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if e := t.entry(name); e != nil && len(e.warnings) < maxWarnings && !slices.Contains(e.warnings, message) {
 		e.warnings = append(e.warnings, message)
-		t.log(e, write)
+		t.log(e, doing, write)
 	}
 }
 
 // log needs mu.
-func (t *troubleLog) log(e *trouble, write func()) {
-	if e.path == t.hushed {
+func (t *troubleLog) log(e *trouble, doing task, write func()) {
+	if doing == importing {
+		t.ofSaves++
+		e.ofSave = t.ofSaves
+	}
+	if doing == reading && e.path == t.hushed {
 		e.unlogged = append(e.unlogged, write)
 	} else {
 		write()
@@ -156,6 +163,20 @@ func (t *troubleLog) clear(name string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.files, overlay.Key(name))
+}
+
+// clearLater returns a function that clears a file's entry, unless a save has added to it meanwhile.
+func (t *troubleLog) clearLater(name string) func() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	before := t.ofSaves
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if e := t.files[overlay.Key(name)]; e != nil && e.ofSave <= before {
+			delete(t.files, overlay.Key(name))
+		}
+	}
 }
 
 func (t *troubleLog) clearAll(names []Event) {
