@@ -19,7 +19,10 @@ func (a *app) searchCommand() *cobra.Command {
 		Use:   "search SOURCE TEXT",
 		Short: "Find a text, a name or a path inside resources",
 		Long: `Find a text in the strings, names, paths, enum members and class names inside resources,
-in any letter case and with either slash. Each hit is printed with its place in the JSON.`,
+in any letter case and with either slash. Each hit is printed with its place in the JSON.
+
+It finds what a resource stores. Words that only its JSON has are not found: the defaults of
+omitted properties, and the class and enum names of binary data, such as a collision shape's.`,
 		Example: `  xfmount search MyMod.archive shade_d.xbm
   xfmount search game "Night City" --match "*.json" -l`,
 		Args: takes(2, 2),

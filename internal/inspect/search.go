@@ -71,9 +71,17 @@ func appendFolded(b []byte, text string) []byte {
 		b[start+i], all = folded[c], all|c
 	}
 	if all >= utf8.RuneSelf {
-		b = append(b[:start], strings.ToLower(string(b[start:]))...)
+		b = append(b[:start], strings.Map(foldRune, string(b[start:]))...)
 	}
 	return b
+}
+
+// foldRune never makes ASCII of another letter, such as the Turkish İ, since the sieve looks for ASCII as it is stored.
+func foldRune(r rune) rune {
+	if lower := unicode.ToLower(unicode.ToUpper(r)); lower >= utf8.RuneSelf {
+		return lower
+	}
+	return r
 }
 
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -158,6 +166,10 @@ func (m matcher) matches(v *cr2w.Value) bool {
 	return m.matchesHash(v.Kind(), v.Hash())
 }
 
+func (m matcher) matchesEmbedded(f *cr2w.File) bool {
+	return slices.ContainsFunc(f.Embedded, func(e cr2w.Embedded) bool { return m.contains(e.Path) })
+}
+
 func (m matcher) matchesHash(kind cr2w.Kind, hash uint64) bool {
 	return hash == m.hashes[kind] || hash == m.number ||
 		m.Names != nil && kind >= cr2w.KindPath && m.contains(m.describe(cr2w.PathType.Hash(hash)))
@@ -169,10 +181,10 @@ func (q *Query) Search(f *cr2w.File) ([]Hit, error) {
 	m := matcher{q, scratchBuffers.Get().(*[]byte)}
 	defer scratchBuffers.Put(m.scratch)
 	// Finding the places takes sorting, so first see whether there are any.
-	found := slices.ContainsFunc(f.Embedded, func(e cr2w.Embedded) bool { return m.contains(e.Path) })
+	found := m.matchesEmbedded(f)
 	sieve := cr2w.Sieve{Stored: q.mayBeIn, Hash: m.matchesHash, NameHashes: q.nameHashes}
 	err := f.ScanFor(sieve, func(v *cr2w.Value) bool {
-		found = found || m.matches(v)
+		found = found || m.matches(v) || v.Kind() == cr2w.KindFile && m.matchesEmbedded(v.File())
 		return !found
 	})
 	if !found {

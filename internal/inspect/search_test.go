@@ -88,3 +88,22 @@ func TestSieveLosesNothingOfTheCorpus(t *testing.T) {
 		expectSieveLosesNothing(t, data, perKind)
 	}
 }
+
+func TestSearchFoldsLettersOfAnyScript(t *testing.T) {
+	for stored, typed := range map[string]string{"İptal et": "İPTAL", "Kapı": "kapı", "ΟΔΟΣ": "οδος", "Привет": "пРИВЕТ", "Größe": "GRÖßE"} {
+		f := cr2wtest.Stored(t, cr2w.Struct("Entry").Set("text", cr2w.String(stored)))
+		if hits, err := NewQuery(typed, Options{}).Search(f); len(hits) != 1 || err != nil {
+			t.Errorf("%q in %q: got %v, %v", typed, stored, hits, err)
+		}
+	}
+}
+
+func TestSearchFindsWhatANestedFileEmbeds(t *testing.T) {
+	widget := cr2w.New(cr2w.Struct("inkWidgetLibraryItemInstance"))
+	widget.Embedded = []cr2w.Embedded{{Path: `base\zebra.xbm`, Root: cr2w.Struct("CBitmapTexture")}}
+	buffer := cr2w.TypeOf("SharedDataBuffer").Parsed(cr2w.FormatFile, cr2w.FormatFile.Type().New().Set("File", cr2w.Nested(widget)), 0)
+	f := cr2wtest.Stored(t, cr2w.Struct("inkWidgetLibraryItem").Set("package", buffer))
+	if hits, err := NewQuery("zebra", Options{}).Search(f); len(hits) == 0 || err != nil {
+		t.Errorf("got %v, %v", hits, err)
+	}
+}
