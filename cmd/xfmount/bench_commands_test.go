@@ -20,9 +20,6 @@ import (
 
 // BenchmarkTargetTwoCores runs each command on one archive that holds the whole corpus.
 // taskset confines the kernel's share of the work too, which GOMAXPROCS would not.
-//
-// It takes the median of pairs of runs. Virtual cores change speed by the second, and one is
-// more often fast than both, so the best run of each side would compare different machines.
 func BenchmarkTargetTwoCores(b *testing.B) {
 	if _, err := exec.LookPath("taskset"); err != nil || runtime.NumCPU() < 2 {
 		b.Skip("it takes two cores and taskset")
@@ -40,14 +37,9 @@ func BenchmarkTargetTwoCores(b *testing.B) {
 				return timed(b, cmd)
 			}
 			on("0,1") // brings the input into the system's cache
-			var gains []float64
-			for b.Loop() {
-				for round := range rounds {
-					gains = append(gains, on(strconv.Itoa(round%2)).Seconds()/on("0,1").Seconds())
-				}
-			}
-			slices.Sort(gains)
-			yardstick.AtLeast(b, gains[len(gains)/2], 1.8)
+			core := 0
+			onOne := func() time.Duration { core = 1 - core; return on(strconv.Itoa(core)) }
+			yardstick.AtLeast(b, medianSpeed(b, rounds, func() time.Duration { return on("0,1") }, onOne), 1.8)
 		})
 	}
 	measure("extract", 21, "extract", mod, "-o", out)

@@ -76,12 +76,12 @@ func BenchmarkTargetMountColdRead(b *testing.B) {
 		check(b, readThrough(s.path(largeName), buffer))
 		return time.Since(began)
 	}
-	times := bestOf(b, 3, func() time.Duration { return read(mountWith(b, b.TempDir(), mod)) }, func() time.Duration {
+	speed := medianSpeed(b, 25, func() time.Duration { return read(mountWith(b, b.TempDir(), mod)) }, func() time.Duration {
 		point, cmd := b.TempDir(), exec.Command(self)
 		cmd.Env = append(os.Environ(), memoryServerVariable+"="+point)
 		return read(startServer(b, cmd, point, largeName))
 	})
-	yardstick.AtLeast(b, times.Speed(), 0.9)
+	yardstick.AtLeast(b, speed, 0.9)
 }
 
 // BenchmarkTargetMountCopy compares cp -r of every fifth mod of the corpus with extracting the same files.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -66,6 +67,19 @@ func bestOf(b *testing.B, rounds int, subject, reference func() time.Duration) y
 	}
 	b.ReportMetric(float64(best.Subject), "ns/op")
 	return best
+}
+
+// medianSpeed returns the subject's speed over the reference's, from pairs of runs. It is for work whose time
+// swings both ways, so that the best run of each side would tell which was lucky.
+func medianSpeed(b *testing.B, pairs int, subject, reference func() time.Duration) float64 {
+	var speeds []float64
+	for b.Loop() {
+		for range pairs {
+			speeds = append(speeds, reference().Seconds()/subject().Seconds())
+		}
+	}
+	slices.Sort(speeds)
+	return speeds[len(speeds)/2]
 }
 
 // server is a process that serves a mount.
