@@ -36,10 +36,10 @@ func (f *FS) export(p *place) (*cache.Item, error) {
 	if err := f.trouble.lasting(p.path, key); err != nil {
 		return nil, err
 	}
-	clearTrouble := f.trouble.clearLater(p.path) // the decode may wait its turn
+	ofSaves := f.trouble.ofSaves.Load() // the decode may wait its turn
 	return f.cache.Decode(key, p.current.size, func() (cache.Content, error) {
 		f.exports.Add(1)
-		clearTrouble()
+		f.trouble.clearUnlessSavedSince(p.path, ofSaves)
 		content, err := f.runExport(*p.link, p.current, loudEnv{tree: f, subject: p.path, wait: true})
 		if err != nil && f.replacedSince(p.current) {
 			err = errChanged

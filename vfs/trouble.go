@@ -37,13 +37,13 @@ const maxLoggedWarnings = 20
 // troubleLog holds what is wrong with files at present. It is the content of errors.txt.
 type troubleLog struct {
 	readWarnings atomic.Int64
+	// ofSaves counts the messages about saves, which an export that began earlier must not clear.
+	ofSaves atomic.Uint64
 
 	mu    sync.Mutex
 	files map[string]*trouble // by key
 	// hushed is the file that is being read ahead. Nobody has asked for it, so the log waits until someone does.
 	hushed string
-	// ofSaves counts the messages about saves, which an export that began earlier must not clear.
-	ofSaves uint64
 }
 
 type trouble struct {
@@ -106,8 +106,7 @@ func (t *troubleLog) addWarning(name, message string, doing task, write func()) 
 // log needs mu.
 func (t *troubleLog) log(e *trouble, doing task, write func()) {
 	if doing == importing {
-		t.ofSaves++
-		e.ofSave = t.ofSaves
+		e.ofSave = t.ofSaves.Add(1)
 	}
 	if doing == reading && e.path == t.hushed {
 		e.unlogged = append(e.unlogged, write)
@@ -165,17 +164,13 @@ func (t *troubleLog) clear(name string) {
 	delete(t.files, overlay.Key(name))
 }
 
-// clearLater returns a function that clears a file's entry, unless a save has added to it meanwhile.
-func (t *troubleLog) clearLater(name string) func() {
+// clearUnlessSavedSince clears a file's entry, unless a save has added to it since ofSaves had the given value.
+func (t *troubleLog) clearUnlessSavedSince(name string, ofSaves uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	before := t.ofSaves
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if e := t.files[overlay.Key(name)]; e != nil && e.ofSave <= before {
-			delete(t.files, overlay.Key(name))
-		}
+	key := overlay.Key(name)
+	if e := t.files[key]; e != nil && e.ofSave <= ofSaves {
+		delete(t.files, key)
 	}
 }
 
