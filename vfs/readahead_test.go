@@ -3,7 +3,6 @@ package vfs_test
 import (
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -111,17 +110,13 @@ func TestReadingAheadHidesNoFailedSave(t *testing.T) {
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
 	synctest.Test(t, func(t *testing.T) {
 		const decodesAtOnce = 4
-		files, dir := map[string][]byte{}, t.TempDir()
+		files := map[string][]byte{}
 		for i := range decodesAtOnce {
 			files[fmt.Sprintf("a/%d.toy", i)], files[fmt.Sprintf("slow/%d.toy", i)] = original.Resource(), original.Resource()
 		}
-		f := &fixture{t: t}
-		game, err := toygame.Create(filepath.Join(dir, "mod.toys"), files)
-		f.must(err)
-		stalled := stalledGame{game, make(chan struct{})}
-		f.FS, err = vfs.New(stalled, vfs.Options{Overlay: filepath.Join(dir, "overlay")})
-		f.must(err)
-		defer f.Close()
+		f := fixtureIn(t, t.TempDir(), files, vfs.Options{})
+		stalled := stalledGame{f.game, make(chan struct{})}
+		f.reopenOn(stalled)
 		readThree := func() {
 			for i := range 3 {
 				f.read(fmt.Sprintf("a/%d.png", i))
@@ -133,7 +128,7 @@ func TestReadingAheadHidesNoFailedSave(t *testing.T) {
 			go f.read(fmt.Sprintf("slow/%d.png", i))
 		}
 		synctest.Wait()
-		_, err = f.List("a")
+		_, err := f.List("a")
 		f.must(err)
 		readThree() // now the fourth waits its turn to be read ahead
 

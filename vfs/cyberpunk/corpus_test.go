@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"xfmount/compression"
 	"xfmount/internal/corpus"
 	"xfmount/internal/filetype"
 	"xfmount/names"
@@ -33,7 +34,7 @@ func TestCorpusIsListedUnderItsNames(t *testing.T) {
 
 func TestCorpusSurvivesExtractingAndPacking(t *testing.T) {
 	for _, a := range corpus.Archives(t) {
-		b := open(t, Options{Out: filepath.Join(t.TempDir(), "new.archive"), Level: fast})
+		b := open(t, Options{Out: filepath.Join(t.TempDir(), "new.archive"), Level: compression.Fast})
 		var changes []vfs.Change
 		for _, e := range a.Entries {
 			if data := e.Bytes(t); len(data) < 200_000 {

@@ -18,8 +18,6 @@ import (
 	"xfmount/vfs"
 )
 
-const fast = compression.Fast
-
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	os.Exit(m.Run())
