@@ -1,5 +1,5 @@
 // Package compression holds the one setting that archives, converters and both back ends share:
-// how hard to compress. Every level gives data that the games read alike.
+// how hard to compress.
 package compression
 
 // Level says how hard to compress.
